@@ -1,0 +1,1 @@
+"""The BART pointer network. It needs torch and transformers, and never spaCy."""

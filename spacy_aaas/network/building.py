@@ -1,0 +1,43 @@
+"""Builds a network from BART and a checkpoint, and takes its trained tensors back out."""
+
+from pathlib import Path
+
+import torch
+from torch import Tensor
+
+from spacy_aaas.errors import AaasError
+from spacy_aaas.network.base import load_bart
+from spacy_aaas.network.checkpoint import Architecture, Checkpoint
+from spacy_aaas.network.model import Network
+from spacy_aaas.network.pieces import PieceSplitter
+
+
+def new_network(architecture: Architecture, base_folder: Path) -> Network:
+    """Plain BART with untrained heads, on the CPU."""
+    return Network(load_bart(base_folder), architecture, PieceSplitter(base_folder).label_pieces())
+
+
+def restore_network(checkpoint: Checkpoint, base_folder: Path) -> Network:
+    # Loading must not move the caller's random state, or it would change seeded programs.
+    with torch.random.fork_rng(devices=[]):
+        network = new_network(checkpoint.architecture, base_folder)
+    if network.base_sha256 != checkpoint.base_sha256:
+        raise AaasError(
+            f'These weights were trained on the BART "{checkpoint.base}", and {base_folder} '
+            'holds another. Set "base" to a copy of the right one, or train on this one.'
+        )
+    expected = {name: p.shape for name, p in network.named_parameters() if p.requires_grad}
+    if expected != {name: tensor.shape for name, tensor in checkpoint.tensors.items()}:
+        raise AaasError("The checkpoint's tensors do not fit its own settings: it is damaged.")
+    network.load_state_dict(checkpoint.tensors, strict=False)
+    return network
+
+
+def trained_tensors(network: Network) -> dict[str, Tensor]:
+    """Copy what training changes to the CPU, in half precision if it is only adapters and heads."""
+    dtype = torch.float32 if network.embeddings.requires_grad else torch.float16
+    return {
+        name: parameter.detach().to("cpu", dtype, copy=True)
+        for name, parameter in network.named_parameters()
+        if parameter.requires_grad
+    }

@@ -1,0 +1,89 @@
+"""The stored form of a model: a safetensors file of all that differs from plain BART."""
+
+import hashlib
+import json
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+
+import safetensors.torch
+from safetensors import SafetensorError
+from torch import Tensor
+
+from spacy_aaas.errors import AaasError
+
+FORMAT_VERSION = 1
+_HEADER_KEY = "spacy_aaas"
+
+
+@dataclass(frozen=True)
+class Architecture:
+    pattern: str = "T*-S-O-L"
+    gate: bool = True
+    encoder_rank: int = 16
+    decoder_rank: int = 8
+    full_finetuning: bool = False
+
+
+@dataclass(frozen=True)
+class Calibration:
+    """How logits become a probability, `sigmoid(slope * logit + intercept)`, and a decision."""
+
+    slope: float = 1.0
+    intercept: float = 0.0
+    threshold: float = 0.5
+    # Between these gate logits the decoder has an equal say. Outside them the gate is sure.
+    doubt_from: float = -2.0
+    doubt_to: float = 2.0
+
+
+@dataclass(frozen=True)
+class Checkpoint:
+    architecture: Architecture
+    calibration: Calibration
+    base: str
+    base_sha256: str
+    steps: int  # Optimizer steps so far. Zero means untrained.
+    tensors: dict[str, Tensor] = field(repr=False, compare=False)
+
+    def to_bytes(self) -> bytes:
+        header = {
+            "format_version": FORMAT_VERSION,
+            "architecture": asdict(self.architecture),
+            "calibration": asdict(self.calibration),
+            "base": self.base,
+            "base_sha256": self.base_sha256,
+            "steps": self.steps,
+        }
+        return safetensors.torch.save(self.tensors, {_HEADER_KEY: json.dumps(header)})
+
+    def digest(self) -> str:
+        """Identifies these weights and settings."""
+        return hashlib.sha256(self.to_bytes()).hexdigest()[:16]
+
+    @classmethod
+    def from_bytes(cls, data: bytes, *, source: str) -> "Checkpoint":
+        try:
+            tensors = safetensors.torch.load(data)
+            # safetensors gives its metadata only for files, so read the JSON that leads the data.
+            leading = json.loads(data[8 : 8 + int.from_bytes(data[:8], "little")])
+            header = json.loads(leading["__metadata__"][_HEADER_KEY])
+            version = header.pop("format_version")
+            if version == FORMAT_VERSION:
+                architecture = Architecture(**header.pop("architecture"))
+                calibration = Calibration(**header.pop("calibration"))
+                return cls(architecture, calibration, tensors=tensors, **header)
+        except (SafetensorError, ValueError, KeyError, TypeError):
+            raise AaasError(
+                f"{source} is damaged, or is not a spacy-aaas checkpoint. Copy or train it again."
+            ) from None
+        raise AaasError(
+            f"{source} has checkpoint format {version}, and this release reads format "
+            f"{FORMAT_VERSION}. Upgrade spacy-aaas."
+        )
+
+    @classmethod
+    def from_file(cls, path: Path) -> "Checkpoint":
+        try:
+            return cls.from_bytes(path.read_bytes(), source=str(path))
+        except OSError as error:
+            raise AaasError(f"{path}: cannot read the weights ({error.strerror}).") from None

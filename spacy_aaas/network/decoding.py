@@ -1,0 +1,77 @@
+"""Runs the decoder through a pattern, for all the targets of a batch at once."""
+
+import torch
+from torch import Tensor
+
+from spacy_aaas.network.bart import MASKED
+from spacy_aaas.network.batch import Batch, Layout, Targets
+from spacy_aaas.network.model import Encoded, Network
+from spacy_aaas.network.patterns import Role
+
+
+class Decoding:
+    """The decoder's state. `states[i]` is the output that predicts slot i, or the label."""
+
+    def __init__(self, network: Network, batch: Batch, encoded: Encoded, targets: Targets) -> None:
+        self.network, self.encoded, self.targets = network, encoded, targets
+        self.can_be_argument, piece_mask = batch.can_be_argument, batch.piece_mask
+        self.memory = network.decoder.remember(encoded.pieces, batch.layout, piece_mask)
+        # The first input is the same for all of a window's targets, so it is run once for them.
+        windows = torch.arange(piece_mask.shape[0], device=piece_mask.device)
+        start = network.embeddings[network.start_piece] * network.embedding_scale
+        inputs = start.expand(piece_mask.shape[0], 1, -1)
+        states, past = network.decoder(inputs, Layout(windows[:, None], windows), self.memory, None)
+        self.past = [layer.select(targets.windows) for layer in past]
+        self.states = [states[:, 0].index_select(0, targets.windows)]
+        self.pointers: list[Tensor] = []
+
+    def feed(self, pointers: list[Tensor]) -> None:
+        """Fill the next slots with `pointers`, each (targets,)."""
+        slots = self.network.pattern.slots[len(self.pointers) :]
+        inputs = [
+            self._at(self.encoded.inputs, words) + self.network.slots[slot.role, slot.point]
+            for words, slot in zip(pointers, slots, strict=False)
+        ]
+        states, self.past = self.network.decoder(
+            torch.stack(inputs, 1), self.targets.layout, self.memory, self.past
+        )
+        self.states += [states[:, i] for i in range(len(pointers))]
+        self.pointers += pointers
+
+    def pointer_logits(self, step: int) -> Tensor:
+        """Score every word for slot `step`: (targets, words)."""
+        pattern, pointer, layout = self.network.pattern, self.network.pointer, self.targets.layout
+        role = pattern.slots[step].role
+        queries = pointer.step_query(self.states[step])
+        anchors = torch.zeros_like(self.targets.windows)
+        if step > pattern.target_step:
+            anchors = self.pointers[pattern.target_step]
+            if role != Role.TARGET:
+                syntax = self._at(self.encoded.syntax, anchors)
+                queries = queries + pointer.queries_of_targets(syntax)[:, role]
+        logits = pointer(
+            layout.pad(queries), anchors[layout.grid], self.encoded.keys, self.can_be_argument
+        )
+        return layout.unpad(logits)
+
+    def label_logits(self) -> Tensor:
+        return self.network.label(self.states[-1])
+
+    def _at(self, grid: Tensor, words: Tensor) -> Tensor:
+        return grid.flatten(0, 1).index_select(0, self.targets.windows * grid.shape[1] + words)
+
+
+def generate(decoding: Decoding) -> tuple[Tensor, Tensor]:
+    """Fill the slots that are not given, greedily.
+
+    Returns pointers, (targets, slots), and the logits of "metaphor", (targets,).
+    """
+    pattern = decoding.network.pattern
+    if pattern.n_given:
+        decoding.feed([decoding.targets.pointers[:, step] for step in range(pattern.n_given)])
+    for step in range(pattern.n_given, len(pattern.slots)):
+        logits = decoding.pointer_logits(step)
+        words = torch.arange(logits.shape[1], device=logits.device)[None]
+        valid = pattern.valid_words(decoding.pointers, words)
+        decoding.feed([logits.masked_fill(~valid, 2 * MASKED).argmax(-1)])
+    return torch.stack(decoding.pointers, 1), decoding.label_logits()

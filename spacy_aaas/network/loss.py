@@ -1,0 +1,96 @@
+"""The training loss: `classify + gamma * extract`, and the word classes' beside it."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy
+
+from spacy_aaas.network.batch import Batch, Targets, word_grid
+from spacy_aaas.network.decoding import Decoding
+from spacy_aaas.network.model import Encoded, Network
+from spacy_aaas.network.patterns import ARGUMENT_ROLES, NULL, UNKNOWN, Point
+from spacy_aaas.network.windows import Flags, Ints, Lesson
+
+# Beside the gate, the decoder sees this share of a batch's words, and its loss has this weight.
+_DECODER_SHARE = 0.22
+_DECODER_WEIGHT = 0.25
+_WORD_CLASS_WEIGHT = 0.1
+
+
+def compute_loss(network: Network, lessons: Sequence[Lesson], *, gamma: float) -> Tensor:
+    device, pattern = network.device, network.pattern
+    windows = [lesson.window for lesson in lessons]
+    batch = Batch.of(windows, device)
+    encoded, logits = network.encode(batch)
+
+    def gold(arrays: Sequence[Ints]) -> Tensor:
+        return torch.from_numpy(word_grid(arrays, UNKNOWN)).to(device)
+
+    labels = gold([lesson.labels for lesson in lessons])
+    word_classes = _choice_loss(logits.classes, gold([lesson.classes for lesson in lessons]))
+    compounds = _binary_loss(logits.joins_next, gold([lesson.joins_next for lesson in lessons]))
+
+    classify = extract = torch.zeros((), device=device)
+    chosen = (labels != UNKNOWN).cpu().numpy()
+    if network.has_gate:
+        chosen = _hardest(logits.gate, labels, n_words=sum(len(w.pieces) for w in windows))
+    if chosen.any():
+        pointers = word_grid([w.pointers(pattern, len(pattern.slots)) for w in windows], UNKNOWN)
+        decoding = Decoding(network, batch, encoded, Targets.of(chosen, pointers, device))
+        classify, extract = _decoder_losses(decoding, labels[torch.from_numpy(chosen).to(device)])
+    if network.has_gate:
+        heads = gold([w.arguments[..., Point.HEAD] for w in windows if w.arguments is not None])
+        classify = _binary_loss(logits.gate, labels) + _DECODER_WEIGHT * classify
+        extract = _DECODER_WEIGHT * (extract + _skip_loss(network, batch, encoded, heads))
+    return classify + gamma * extract + _WORD_CLASS_WEIGHT * (word_classes + compounds)
+
+
+def _hardest(gate: Tensor, labels: Tensor, *, n_words: int) -> Flags:
+    """Choose the metaphors and, with some luck, the literal words that the gate likes best."""
+    judged, metaphors = labels != UNKNOWN, labels == 1
+    budget = max(round(_DECODER_SHARE * n_words), int(metaphors.sum()) * 3 // 2, len(gate))
+    priority = gate.detach().float() - torch.empty_like(gate).float().exponential_().log()
+    priority = priority.masked_fill(metaphors, torch.inf).masked_fill(~judged, -torch.inf)
+    chosen = np.zeros(gate.shape, dtype=bool)
+    best = priority.flatten().topk(min(budget, int(judged.sum()))).indices
+    chosen.flat[best.cpu().numpy()] = True
+    return chosen
+
+
+def _decoder_losses(decoding: Decoding, labels: Tensor) -> tuple[Tensor, Tensor]:
+    """The label's loss, and the sum over generated slots of the pointers'."""
+    pattern, gold = decoding.network.pattern, decoding.targets.pointers
+    decoding.feed(list(gold.clamp(min=NULL).unbind(1)))
+    extract = torch.zeros((), device=gold.device)
+    for step in range(pattern.n_given, len(pattern.slots)):
+        extract = extract + _choice_loss(decoding.pointer_logits(step), gold[:, step])
+    return _binary_loss(decoding.label_logits(), labels), extract
+
+
+def _skip_loss(network: Network, batch: Batch, encoded: Encoded, heads: Tensor) -> Tensor:
+    """Teach the pointer's skip connection every word's arguments. heads: (windows, words, 2)."""
+    queries = network.pointer.queries_of_targets(encoded.syntax)
+    anchors = torch.arange(heads.shape[1], device=heads.device).expand(len(heads), -1)
+    loss = torch.zeros((), device=heads.device)
+    for role in ARGUMENT_ROLES:
+        if network.pattern.steps_of(role):
+            logits = network.pointer(
+                queries[:, :, role], anchors, encoded.keys, batch.can_be_argument
+            )
+            loss = loss + _choice_loss(logits, heads[..., role])
+    return loss
+
+
+def _binary_loss(logits: Tensor, gold: Tensor) -> Tensor:
+    known = gold != UNKNOWN
+    losses = binary_cross_entropy_with_logits(logits.float(), gold.float(), reduction="none")
+    return (losses * known).sum() / known.sum().clamp(min=1)
+
+
+def _choice_loss(logits: Tensor, gold: Tensor) -> Tensor:
+    total = cross_entropy(
+        logits.float().flatten(0, -2), gold.flatten(), ignore_index=UNKNOWN, reduction="sum"
+    )
+    return total / (gold != UNKNOWN).sum().clamp(min=1)

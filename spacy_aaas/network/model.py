@@ -1,0 +1,110 @@
+"""The AAAS network: BART, a gate on its encoder and a pointer on its decoder."""
+
+import hashlib
+from typing import Any, NamedTuple
+
+import torch
+from torch import Tensor, nn
+from torch.nn.functional import embedding, layer_norm
+
+from spacy_aaas.network.adapters import add_adapters
+from spacy_aaas.network.bart import Decoder, Encoder
+from spacy_aaas.network.batch import Batch
+from spacy_aaas.network.checkpoint import Architecture
+from spacy_aaas.network.heads import Gate, Pointer, WordClasses
+from spacy_aaas.network.patterns import Pattern, Point, Role
+
+
+class Encoded(NamedTuple):
+    """What the decoder needs from the encoder."""
+
+    pieces: Tensor  # (pieces, width)
+    inputs: Tensor  # (windows, words, width): each word as an input to the decoder
+    syntax: Tensor  # (windows, words, width)
+    keys: Tensor  # (windows, words, key width)
+
+
+class WordLogits(NamedTuple):
+    gate: Tensor  # (windows, words)
+    classes: Tensor  # (windows, words, classes)
+    joins_next: Tensor  # (windows, words)
+
+
+class Network(nn.Module):
+    def __init__(
+        self, bart: Any, architecture: Architecture, label_pieces: tuple[int, int]
+    ) -> None:
+        """Takes over the modules of `bart`, a `transformers.BartModel`."""
+        super().__init__()
+        width = bart.config.d_model
+        self.embeddings = bart.get_input_embeddings().weight
+        self.encoder = Encoder(bart.encoder)
+        self.decoder = Decoder(bart.decoder)
+        self.base_sha256 = _fingerprint(self)
+        if not architecture.full_finetuning:
+            self.embeddings.requires_grad_(False)
+            add_adapters(self.encoder, architecture.encoder_rank)
+            add_adapters(self.decoder, architecture.decoder_rank)
+        self.gate = Gate(width)
+        self.word_classes = WordClasses(width)
+        self.pointer = Pointer(width)
+        self.slots = nn.Parameter(torch.zeros(len(Role), len(Point), width))
+        self.label_bias = nn.Parameter(torch.zeros(1))
+        self.pattern = Pattern.parse(architecture.pattern)
+        self.has_gate = architecture.gate
+        self.label_pieces = label_pieces
+        self.activation: str = bart.config.activation_function
+        self.start_piece: int = bart.config.decoder_start_token_id
+        self.embedding_scale: float = width**0.5 if bart.config.scale_embedding else 1.0
+
+    @property
+    def device(self) -> torch.device:
+        return self.slots.device
+
+    def set_dropout(self, rate: float) -> None:
+        for module in self.modules():
+            if isinstance(module, nn.Dropout):
+                module.p = rate
+
+    def encode(self, batch: Batch) -> tuple[Encoded, WordLogits]:
+        embedded = embedding(batch.pieces, self.embeddings) * self.embedding_scale
+        layers = self.encoder(embedded, batch)
+
+        def words(pieces: Tensor) -> Tensor:
+            return (embedding(batch.first_piece, pieces) + embedding(batch.last_piece, pieces)) / 2
+
+        top, alone = words(layers[-1]), words(embedded)
+        mixed = torch.stack([_normalised(states) for states in syntax_layers(layers)]).sum(0)
+        syntax = _normalised(words(mixed))
+        gate = self.gate(_normalised(top), syntax, _normalised(alone))
+        # Without the gate, BART learns from the paper's loss alone.
+        classes, joins_next = self.word_classes(syntax if self.has_gate else syntax.detach())
+        # The encoder's state tells apart two uses of one word.
+        encoded = Encoded(layers[-1], alone + top, syntax, self.pointer.key(syntax))
+        return encoded, WordLogits(gate, classes, joins_next)
+
+    def label(self, states: Tensor) -> Tensor:
+        """The logit of "M" against "L" for the decoder's last states, (targets, width)."""
+        return (states * self.label_direction).sum(-1) + self.label_bias
+
+    @property
+    def label_direction(self) -> Tensor:
+        metaphor, literal = self.label_pieces
+        return self.embeddings[metaphor] - self.embeddings[literal]
+
+
+def syntax_layers(layers: list[Any]) -> list[Any]:
+    """The middle layer and those above it: the top one alone is tuned to copying the input."""
+    return layers[len(layers) // 2 - 1 :]
+
+
+def _normalised(states: Tensor) -> Tensor:
+    return layer_norm(states, (int(states.shape[-1]),))
+
+
+def _fingerprint(module: nn.Module) -> str:
+    """Hash the values, not the file, so that a BART saved again elsewhere still matches."""
+    digest = hashlib.sha256()
+    for _, parameter in sorted(module.named_parameters()):
+        digest.update(parameter.detach().cpu().contiguous().numpy().data)
+    return digest.hexdigest()

@@ -1,0 +1,51 @@
+"""The network's input: a sentence, or as much of one as fits, with what is known about it."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from spacy_aaas.network.patterns import Pattern, Role
+
+WORD_CLASSES = ("VERB", "NOUN", "ADJ", "ADV", "OTHER")
+OTHER = WORD_CLASSES.index("OTHER")
+
+Ints = NDArray[np.int64]
+Flags = NDArray[np.bool_]
+
+
+@dataclass
+class Window:
+    """Arrays have one entry a word."""
+
+    pieces: list[tuple[int, ...]]
+    # False for punctuation, and for words that are here only as another window's context.
+    can_be_target: Flags
+    can_be_argument: Flags
+    # (words, subject and object, head and start and end): pointers, NULL or UNKNOWN.
+    arguments: Ints | None = None
+
+    @property
+    def n_pieces(self) -> int:
+        return sum(map(len, self.pieces)) + 2
+
+    def pointers(self, pattern: Pattern, n_steps: int) -> Ints:
+        """What each word, as the target, has in the first slots: (words, n_steps)."""
+        pointers = np.empty((len(self.pieces), n_steps), dtype=np.int64)
+        for step, slot in enumerate(pattern.slots[:n_steps]):
+            if slot.role == Role.TARGET:
+                pointers[:, step] = np.arange(1, len(self.pieces) + 1)
+            else:
+                assert self.arguments is not None
+                pointers[:, step] = self.arguments[:, slot.role, slot.point]
+        return pointers
+
+
+@dataclass
+class Lesson:
+    """A window with its right answers, one a word. UNKNOWN adds no loss."""
+
+    window: Window
+    labels: Ints
+    classes: Ints
+    joins_next: Ints
