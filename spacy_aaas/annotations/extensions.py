@@ -1,0 +1,47 @@
+"""`doc._.metaphors` and its relatives: views of the stored records.
+
+The getters are module-level functions because spaCy pickles them for its worker processes.
+"""
+
+from spacy.tokens import Doc, Span, Token
+
+from spacy_aaas.annotations.metaphor import Metaphor
+from spacy_aaas.annotations.records import RECORD_NAME, Place, Record, records_of, span_at
+
+
+def add_extensions() -> None:
+    Doc.set_extension("metaphors", getter=metaphors_in, force=True)
+    Span.set_extension("metaphors", getter=metaphors_in, force=True)
+    Token.set_extension("is_metaphor", getter=is_metaphor, force=True)
+    Token.set_extension("metaphor_score", getter=metaphor_score, force=True)
+    # Registered so that `Doc.to_json(underscore=[...])` can carry the results.
+    Token.set_extension(RECORD_NAME, default=None, force=True)
+
+
+def metaphors_in(tokens: Doc | Span) -> list[Metaphor]:
+    hits = {start: r for token in tokens for start, r in records_of(token) if r.is_metaphor}
+    return [_metaphor(tokens.doc, start, record) for start, record in hits.items()]
+
+
+def is_metaphor(token: Token) -> bool:
+    return any(record.is_metaphor for _, record in records_of(token))
+
+
+def metaphor_score(token: Token) -> float | None:
+    return max((record.score for _, record in records_of(token)), default=None)
+
+
+def _metaphor(doc: Doc, start: int, record: Record) -> Metaphor:
+    target = span_at(doc, start, record.text)
+    assert target is not None, "records_of gives only records that match the text"
+    return metaphor_from_record(target, start, record)
+
+
+def metaphor_from_record(target: Span, start: int, record: Record) -> Metaphor:
+    """`start` is the first character of the word that `record` is about."""
+
+    def argument(place: Place | None) -> Span | None:
+        return None if place is None else span_at(target.doc, start + place[0], place[1])
+
+    subject, object_ = argument(record.subject), argument(record.object)
+    return Metaphor(target, subject, object_, record.score, record.pos)

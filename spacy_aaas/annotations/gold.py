@@ -1,0 +1,55 @@
+"""Gold labels in a Doc: which words were judged, and with which arguments."""
+
+import re
+from dataclasses import dataclass, field
+
+from spacy.tokens import Doc, Span
+
+from spacy_aaas.errors import AaasError
+
+JUDGED_KEY = "metaphors"
+ARGUMENTS_KEY = "metaphor_arguments"
+METAPHOR, LITERAL = "METAPHOR", "LITERAL"
+
+_ARGUMENT_LABEL = re.compile(r"(SUBJECT|OBJECT):(\d+)")
+
+
+@dataclass
+class Judgement:
+    target: Span
+    is_metaphor: bool
+    # By "SUBJECT" and "OBJECT". An empty span says that there is none; a missing key says nothing.
+    arguments: dict[str, Span] = field(default_factory=dict)
+
+
+def judgements_of(doc: Doc) -> list[Judgement]:
+    """The judged words. A word whose label is blank is left out, like one that is not listed."""
+    listed = [_judgement(span) for span in doc.spans.get(JUDGED_KEY, [])]
+    for span in doc.spans.get(ARGUMENTS_KEY, []):
+        match = _ARGUMENT_LABEL.fullmatch(span.label_)
+        if match is None or int(match[2]) >= len(listed):
+            raise AaasError(
+                f'{quote(doc)}: "{span.text}" has the label "{span.label_}" in '
+                f'doc.spans["{ARGUMENTS_KEY}"]. Use "SUBJECT:n" or "OBJECT:n", where n counts '
+                f'the {len(listed)} spans of doc.spans["{JUDGED_KEY}"] from 0.'
+            )
+        if (judgement := listed[int(match[2])]) is not None:
+            judgement.arguments[match[1]] = span
+    return [judgement for judgement in listed if judgement is not None]
+
+
+def quote(doc: Doc) -> str:
+    """Enough of a Doc for its owner to find it."""
+    return f'"{" ".join(doc[:12].text.split())}{" ..." if len(doc) > 12 else ""}"'
+
+
+def _judgement(span: Span) -> Judgement | None:
+    if not span.label_.strip():
+        return None
+    if span.label_ not in (METAPHOR, LITERAL) or not len(span):
+        raise AaasError(
+            f'{quote(span.doc)}: "{span.text}" has the label "{span.label_}" in '
+            f'doc.spans["{JUDGED_KEY}"]. Each span needs a word, and the label "{METAPHOR}" or '
+            f'"{LITERAL}". Leave out the words that were not judged.'
+        )
+    return Judgement(span, span.label_ == METAPHOR)

@@ -1,0 +1,45 @@
+"""One metaphorical use of a word."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from spacy.tokens import Span
+
+from spacy_aaas.lexicon.lemmas import lemma_of
+
+
+@dataclass(frozen=True)
+class Metaphor:
+    """A target with its logical subject and object, and the probability that it is a metaphor.
+
+    `pos` is the target's word class: "VERB", "NOUN", "ADJ", "ADV" or "OTHER".
+    """
+
+    target: Span
+    subject: Span | None
+    object: Span | None
+    score: float
+    pos: str
+
+    def to_dict(self) -> dict[str, Any]:
+        """Plain values, ready for JSON. Offsets count characters in the Doc's text."""
+        return {
+            "target": _describe(self.target),
+            "subject": _describe(self.subject),
+            "object": _describe(self.object),
+            "pos": self.pos,
+            "score": self.score,
+        }
+
+
+def _describe(span: Span | None) -> dict[str, Any] | None:
+    if span is None:
+        return None
+    # Only a compound's last word is inflected: "savings accounts" is a "savings account".
+    lemma = span[:-1].text_with_ws + (span[-1].lemma_ or lemma_of(span[-1].text))
+    return {
+        "text": span.text,
+        "lemma": " ".join(lemma.split()),
+        "start_char": span.start_char,
+        "end_char": span.end_char,
+    }

@@ -1,0 +1,86 @@
+"""How results are kept in `Doc.user_data`.
+
+Each token gets a record of plain values, under the key that spaCy gives a token's extension.
+spaCy moves such keys when it joins or slices Docs, and a record's other offsets are relative, so
+results survive operations that break Spans and span groups.
+"""
+
+from collections.abc import Iterator, Mapping
+from typing import Any, NamedTuple
+
+from spacy.tokens import Doc, Span, Token
+
+from spacy_aaas.errors import AaasError
+
+FORMAT_VERSION = 1
+RECORD_NAME = "metaphor_record"
+# Bounds the search for the start of a token that was split after it was scored.
+_MAX_PARTS = 16
+
+# An argument's distance from the start of its target, in characters, and its text.
+Place = tuple[int, str]
+
+
+class Record(NamedTuple):
+    text: str
+    score: float
+    pos: str
+    is_metaphor: bool = False
+    subject: Place | None = None
+    object: Place | None = None
+
+
+def write_records(doc: Doc, records: Mapping[int, Record]) -> None:
+    """Replace the Doc's records. `records` is keyed by each token's first character."""
+    stale = [k for k in doc.user_data if isinstance(k, tuple) and k[:2] == ("._.", RECORD_NAME)]
+    for key in stale:
+        del doc.user_data[key]
+    for start, record in records.items():
+        doc.user_data[_key(start)] = (FORMAT_VERSION, *record)
+
+
+def records_of(token: Token) -> Iterator[tuple[int, Record]]:
+    """The records that overlap a token, each with its first character.
+
+    A merged token has several. The parts of a split token share one.
+    """
+    doc, text = token.doc, token.text
+    own = _read(doc, token.idx)
+    if own is not None and own.text == text:
+        yield token.idx, own
+        return
+    first = token
+    while first.i and not doc[first.i - 1].whitespace_ and _read(doc, first.idx) is None:
+        first = doc[first.i - 1]
+        if token.i - first.i > _MAX_PARTS:
+            break
+    for start in range(first.idx, token.idx + len(text)):
+        record = _read(doc, start)
+        if record and start + len(record.text) > token.idx and span_at(doc, start, record.text):
+            yield start, record
+
+
+def span_at(doc: Doc, start: int, text: str) -> Span | None:
+    """The tokens that now hold `text`, or None if it was sliced away."""
+    if start < 0 or start + len(text) > doc[-1].idx + len(doc[-1]):
+        return None
+    span = doc.char_span(start, start + len(text), alignment_mode="expand")
+    return (
+        span if span is not None and span.text.startswith(text, start - span.start_char) else None
+    )
+
+
+def _key(start: int) -> Any:
+    return "._.", RECORD_NAME, start, None
+
+
+def _read(doc: Doc, start: int) -> Record | None:
+    stored = doc.user_data.get(_key(start))
+    if stored is None:
+        return None
+    if stored[0] != FORMAT_VERSION:
+        raise AaasError(
+            f"This Doc's metaphors have format {stored[0]}, and this release reads format "
+            f"{FORMAT_VERSION}. Upgrade spacy-aaas."
+        )
+    return Record(*stored[1:])

@@ -1,0 +1,1 @@
+"""Word knowledge that does not come from the network."""
