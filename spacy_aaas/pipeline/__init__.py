@@ -1,0 +1,1 @@
+"""The spaCy component, its thinc model and its scorer."""

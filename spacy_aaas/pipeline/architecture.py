@@ -1,0 +1,33 @@
+"""The registered thinc model."""
+
+from collections.abc import Callable
+from typing import Any
+
+from spacy.util import registry
+from thinc.api import Model
+
+from spacy_aaas.errors import AaasError
+from spacy_aaas.network.checkpoint import Architecture
+from spacy_aaas.network.patterns import Pattern
+from spacy_aaas.pipeline.shim import NetworkShim
+
+
+@registry.architectures("spacy_aaas.AAAS.v1")
+def build_aaas(
+    pattern: str = "T*-S-O-L",
+    gamma: float = 0.25,
+    gate: bool = True,
+    encoder_rank: int = 16,
+    decoder_rank: int = 8,
+    full_finetuning: bool = False,
+) -> Model:
+    """An empty model, which loads nothing until it is used."""
+    Pattern.parse(pattern)
+    if gamma < 0 or min(encoder_rank, decoder_rank) < 1:
+        raise AaasError("gamma must be 0 or more, and encoder_rank and decoder_rank 1 or more.")
+    architecture = Architecture(pattern, gate, encoder_rank, decoder_rank, full_finetuning)
+    return Model("aaas", _forward, shims=[NetworkShim(architecture, gamma=gamma)])
+
+
+def _forward(model: Model, inputs: Any, is_train: bool) -> tuple[Any, Callable[..., Any]]:
+    return model.shims[0](inputs, is_train)

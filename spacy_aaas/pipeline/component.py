@@ -1,0 +1,219 @@
+"""The `metaphor_generator` component."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import Any, cast
+
+import numpy as np
+from spacy.language import Language
+from spacy.pipeline import TrainablePipe
+from spacy.tokens import Doc, Span, Token
+from spacy.training import Example, validate_examples, validate_get_examples
+from spacy.vocab import Vocab
+from thinc.api import Model, Optimizer
+
+from spacy_aaas.annotations.extensions import metaphor_from_record, metaphors_in
+from spacy_aaas.annotations.gold import METAPHOR, quote
+from spacy_aaas.annotations.metaphor import Metaphor
+from spacy_aaas.annotations.parse_check import has_parse
+from spacy_aaas.annotations.records import Record, write_records
+from spacy_aaas.errors import AaasError
+from spacy_aaas.network.checkpoint import Checkpoint
+from spacy_aaas.network.devices import check_device_name
+from spacy_aaas.network.patterns import Pattern
+from spacy_aaas.pipeline.lessons import lessons_of, parsed_arguments
+from spacy_aaas.pipeline.passages import Passage, passages_of
+from spacy_aaas.pipeline.readings import records_from
+from spacy_aaas.pipeline.shim import NetworkShim
+from spacy_aaas.pipeline.storage import BASE_FOLDER, WEIGHTS_FILE, bundle_base, read_weights
+from spacy_aaas.pipeline.training_data import TrainingDataCheck, survey_labels
+from spacy_aaas.runtime.loading import check_runtime_name
+from spacy_aaas.runtime.predictor import Selection
+
+# Enough to sort sentences by length to good effect, however long the Docs are.
+_TOKENS_PER_BATCH = 20_000
+
+
+class MetaphorGenerator(TrainablePipe):
+    """Finds metaphorically used words, with their subjects and objects."""
+
+    def __init__(
+        self,
+        vocab: Vocab,
+        model: Model,
+        name: str = "metaphor_generator",
+        *,
+        words: str = "content",
+        threshold: float | None = None,
+        spans_key: str | None = None,
+        base: str | None = None,
+        device: str = "auto",
+        runtime: str = "auto",
+        scorer: Callable[..., dict[str, Any]] | None = None,
+    ) -> None:
+        if words not in ("content", "all"):
+            raise AaasError(f'words must be "content" or "all", not "{words}".')
+        if threshold is not None and not 0 <= threshold <= 1:
+            raise AaasError(f"threshold must be from 0 to 1, not {threshold}.")
+        check_device_name(device)
+        check_runtime_name(runtime)
+        self.vocab, self.model, self.name, self.scorer = vocab, model, name, scorer
+        self.cfg: dict[str, Any] = {"words": words, "threshold": threshold, "spans_key": spans_key}
+        self.shim.base, self.shim.device, self.shim.runtime = base, device, runtime
+        self._has_bundled_base = False
+        self._training_data = TrainingDataCheck()
+
+    @property
+    def shim(self) -> NetworkShim:
+        """The weights and what runs them. Internal to this package."""
+        return cast(NetworkShim, self.model.shims[0])
+
+    @property
+    def threshold(self) -> float:
+        """The score from which a word is a metaphor: the config's, or else the model's own."""
+        chosen = self.cfg["threshold"]
+        return self.shim.checkpoint.calibration.threshold if chosen is None else chosen
+
+    def pipe(self, stream: Iterable[Doc], *, batch_size: int = 128) -> Iterator[Doc]:
+        for docs in _batches(stream, batch_size):
+            yield from super().pipe(docs, batch_size=len(docs))
+
+    def predict(self, docs: Iterable[Doc]) -> list[dict[int, Record]]:
+        """Give each Doc's records, by the character at which their token starts."""
+        docs = list(docs)
+        records = {
+            id(doc): {t.idx: Record(t.text, 0.0, "OTHER") for t in doc if t.is_space}
+            for doc in docs
+        }
+        passages = [passage for doc in docs for passage in passages_of(doc, self.shim.splitter)]
+        selection = Selection(self.threshold, content_only=self.cfg["words"] == "content")
+        for token, record in self._read(passages, selection):
+            records[id(token.doc)][token.idx] = record
+        return [records[id(doc)] for doc in docs]
+
+    def set_annotations(self, docs: Iterable[Doc], scores: Sequence[dict[int, Record]]) -> None:
+        for doc, records in zip(docs, scores, strict=True):
+            write_records(doc, records)
+            if self.cfg["spans_key"] is not None:
+                doc.spans[self.cfg["spans_key"]] = [
+                    Span(doc, m.target.start, m.target.end, METAPHOR) for m in metaphors_in(doc)
+                ]
+
+    def judge(self, spans: Iterable[Span]) -> list[Metaphor]:
+        """Give a Metaphor for each span, whatever its score. No Doc is changed.
+
+        A span of several words has the score and the arguments of its most metaphorical one.
+        """
+        spans = list(spans)
+        for span in spans:
+            if not isinstance(span, Span) or not span.text.strip():
+                raise AaasError(f"judge takes Spans of words, such as doc[2:3], not {span!r}.")
+        asked = {(id(span.doc), token.i) for span in spans for token in span}
+        passages = []
+        for key, doc in {id(span.doc): span.doc for span in spans}.items():
+            for passage in passages_of(doc, self.shim.splitter):
+                is_asked = np.array([(key, i) in asked for i in passage.token_ids])
+                passage.window.can_be_target &= is_asked
+                if is_asked.any():
+                    passages.append(passage)
+        everything = Selection(threshold=0.0, content_only=False)
+        records = {(id(t.doc), t.i): record for t, record in self._read(passages, everything)}
+        metaphors = []
+        for span in spans:
+            words = [(t.idx, records[id(span.doc), t.i]) for t in span if not t.is_space]
+            start, record = max(words, key=lambda word: word[1].score)
+            metaphors.append(metaphor_from_record(span, start, record))
+        return metaphors
+
+    def _read(
+        self, passages: Sequence[Passage], selection: Selection
+    ) -> Iterator[tuple[Token, Record]]:
+        name = self.shim.checkpoint.architecture.pattern
+        pattern = Pattern.parse(name)
+        for passage in passages if pattern.needs_parse else ():
+            if not has_parse(passage.doc):
+                raise AaasError(
+                    f'{quote(passage.doc)} has no dependency parse, and the pattern "{name}" is '
+                    "given its arguments by one. Put a tagger and a parser before this component."
+                )
+            passage.window.arguments = parsed_arguments(passage)
+        readings = self.model.predict(([passage.window for passage in passages], selection))
+        for passage, reading in zip(passages, readings, strict=True):
+            yield from records_from(passage, reading, pattern)
+
+    def initialize(
+        self,
+        get_examples: Callable[[], Iterable[Example]],
+        *,
+        nlp: Language | None = None,
+        weights: str | None = None,
+    ) -> None:
+        """Start from plain BART, or from `weights`: "shipped", or a path to trained ones."""
+        validate_get_examples(get_examples, "MetaphorGenerator.initialize")
+        survey_labels(get_examples())
+        self.shim.start_from(None if weights is None else read_weights(weights))
+        self._training_data = TrainingDataCheck(knows_word_classes=weights is not None)
+
+    def update(
+        self,
+        examples: Iterable[Example],
+        *,
+        drop: float = 0.0,
+        sgd: Optimizer | None = None,
+        losses: dict[str, float] | None = None,
+    ) -> dict[str, float]:
+        losses = {} if losses is None else losses
+        losses.setdefault(self.name, 0.0)
+        examples = list(examples)
+        validate_examples(examples, "MetaphorGenerator.update")
+        self._training_data.check(examples)
+        lessons = [lesson for eg in examples for lesson in lessons_of(eg, self.shim.splitter)]
+        if not lessons:
+            return losses
+        self.shim.dropout = drop
+        loss, _ = self.model.begin_update(lessons)
+        if sgd:
+            self.finish_update(sgd)
+        losses[self.name] += loss
+        return losses
+
+    def score(self, examples: Iterable[Example], **kwargs: Any) -> dict[str, Any]:
+        return super().score(examples, **{**kwargs, "threshold": self.threshold})
+
+    # The settings are in the pipeline's config, where users can override them at loading.
+    # So only the weights are saved here.
+
+    def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:
+        return b"" if "model" in exclude else self.shim.to_bytes()
+
+    def from_bytes(self, bytes_data: bytes, *, exclude: Iterable[str] = ()) -> "MetaphorGenerator":
+        if "model" not in exclude:
+            self.shim.from_bytes(bytes_data)
+        return self
+
+    def to_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> None:
+        Path(path).mkdir(parents=True, exist_ok=True)
+        if "model" not in exclude:
+            self.shim.to_disk(Path(path) / WEIGHTS_FILE)
+            if self._has_bundled_base:
+                bundle_base(self.shim.base_folder(), Path(path))
+
+    def from_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> "MetaphorGenerator":
+        if "model" not in exclude:
+            self.shim.load(Checkpoint.from_file(Path(path) / WEIGHTS_FILE))
+            self._has_bundled_base = (Path(path) / BASE_FOLDER).is_dir()
+            if self._has_bundled_base:
+                self.shim.base = str((Path(path) / BASE_FOLDER).resolve())
+        return self
+
+
+def _batches(docs: Iterable[Doc], max_docs: int) -> Iterator[list[Doc]]:
+    batch, n_tokens = [], 0
+    for doc in docs:
+        batch.append(doc)
+        n_tokens += len(doc)
+        if len(batch) >= max_docs or n_tokens >= _TOKENS_PER_BATCH:
+            yield batch
+            batch, n_tokens = [], 0
+    if batch:
+        yield batch

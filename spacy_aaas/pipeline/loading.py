@@ -1,0 +1,70 @@
+"""Builds the pipeline that a command runs, from the command's options."""
+
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+
+import spacy
+from spacy.language import Language
+from spacy.util import is_package
+
+from spacy_aaas import __version__
+from spacy_aaas.errors import AaasError
+from spacy_aaas.pipeline.component import MetaphorGenerator
+
+FACTORY = "metaphor_generator"
+
+
+@dataclass(frozen=True)
+class Options:
+    """`model` is a trained pipeline, or None for the shipped one. The rest override its config."""
+
+    model: str | None = None
+    threshold: float | None = None
+    words: str | None = None
+    base: str | None = None
+    device: str | None = None
+    runtime: str | None = None
+
+
+def load_pipeline(options: Options) -> Language:
+    settings = {key: value for key, value in asdict(options).items() if value is not None}
+    settings.pop("model", None)
+    if options.model is None:
+        nlp = spacy.blank("en")
+        nlp.add_pipe(FACTORY, config=settings)
+        return nlp
+    if not is_package(options.model) and not (Path(options.model) / "config.cfg").is_file():
+        raise AaasError(
+            f"{options.model} is neither an installed pipeline nor a folder with a config.cfg."
+        )
+    nlp = spacy.load(options.model)
+    names = [name for name, pipe in nlp.pipeline if isinstance(pipe, MetaphorGenerator)]
+    if len(names) != 1:
+        raise AaasError(f"{options.model} has {len(names)} {FACTORY} components, and needs one.")
+    if not settings:
+        return nlp
+    # Loaded again, because overrides need the component's name.
+    return spacy.load(options.model, config={"components": {names[0]: settings}})
+
+
+def generator_in(nlp: Language) -> MetaphorGenerator:
+    return next(pipe for _, pipe in nlp.pipeline if isinstance(pipe, MetaphorGenerator))
+
+
+def describe(nlp: Language, options: Options) -> dict[str, Any]:
+    """The model and the settings that decide the results, to be stored beside them."""
+    generator = generator_in(nlp)
+    shim = generator.shim
+    return {
+        "model": {
+            "name": options.model or "shipped",
+            "weights": shim.checkpoint.digest(),
+            "spacy_aaas": __version__,
+        },
+        "settings": {
+            "threshold": generator.threshold,
+            "words": generator.cfg["words"],
+            "runtime": shim.runtime,
+        },
+    }

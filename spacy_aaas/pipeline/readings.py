@@ -1,0 +1,68 @@
+"""Turns the network's reading of a passage into records."""
+
+from collections.abc import Iterator
+
+from spacy.tokens import Token
+
+from spacy_aaas.annotations.records import Place, Record
+from spacy_aaas.annotations.words import is_inner_hyphen
+from spacy_aaas.network.patterns import NULL, Pattern, Role
+from spacy_aaas.network.windows import WORD_CLASSES
+from spacy_aaas.pipeline.passages import Passage
+from spacy_aaas.runtime.predictor import Reading
+
+_MAX_ARGUMENT_WORDS = 6
+
+
+def records_from(
+    passage: Passage, reading: Reading, pattern: Pattern
+) -> Iterator[tuple[Token, Record]]:
+    scores, classes = reading.scores.tolist(), reading.classes.tolist()
+    for word in passage.own:
+        token = passage.token(word)
+        pos = WORD_CLASSES[classes[word]]
+        if not reading.reported[word]:
+            yield token, Record(token.text, scores[word], pos)
+            continue
+        subject = _argument(passage, reading, pattern, word, Role.SUBJECT)
+        object_ = _argument(passage, reading, pattern, word, Role.OBJECT)
+        yield token, Record(token.text, scores[word], pos, True, subject, object_)
+
+
+def _argument(
+    passage: Passage, reading: Reading, pattern: Pattern, target: int, role: Role
+) -> Place | None:
+    pointers = reading.pointers[target].tolist()
+    found = [pointers[step] for step in pattern.steps_of(role)]
+    # A pattern that generates its own target may have described another word.
+    if not found or NULL in found or pointers[pattern.target_step] != target + 1:
+        return None
+    first, last = found[0] - 1, found[-1] - 1
+    if len(found) == 1:
+        first, last = _widen(passage, reading, first, target)
+    span = passage.doc[passage.token_ids[first] : passage.token_ids[last] + 1]
+    return span.start_char - passage.token(target).idx, span.text
+
+
+def _widen(passage: Passage, reading: Reading, head: int, target: int) -> tuple[int, int]:
+    """The first and the last word of the head's compound, which never takes in the target."""
+    is_wordlike = passage.window.can_be_argument
+
+    def neighbour(word: int, direction: int) -> int | None:
+        other = word + direction
+        if not 0 <= other < len(is_wordlike):
+            return None
+        if is_inner_hyphen(passage.token(other)):
+            other += direction
+        elif not reading.joins_next[min(word, other)]:
+            return None
+        return other if 0 <= other < len(is_wordlike) and is_wordlike[other] else None
+
+    edges = {-1: head, 1: head}
+    for direction in (1, -1):
+        while (other := neighbour(edges[direction], direction)) not in (None, target):
+            assert other is not None
+            if abs(other - edges[-direction]) >= _MAX_ARGUMENT_WORDS:
+                break
+            edges[direction] = other
+    return edges[-1], edges[1]

@@ -1,0 +1,177 @@
+"""Holds the weights inside a thinc model, and builds from them what training and prediction need.
+
+The checkpoint is the only state that is saved or pickled. Predictions always come from it, so they
+are the same before and after saving.
+"""
+
+import multiprocessing
+import os
+import threading
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import torch
+from thinc.api import Optimizer, Shim
+
+from spacy_aaas.errors import AaasError
+from spacy_aaas.network.base import DEFAULT_BASE, locate_base
+from spacy_aaas.network.building import new_network, trained_tensors
+from spacy_aaas.network.checkpoint import Architecture, Calibration, Checkpoint
+from spacy_aaas.network.devices import choose_device
+from spacy_aaas.network.pieces import PieceSplitter
+from spacy_aaas.network.training import Trainer
+from spacy_aaas.runtime.loading import load_engine
+from spacy_aaas.runtime.predictor import Predictor
+
+SHIPPED_WEIGHTS = Path(__file__).parent / "shipped" / "weights.safetensors"
+
+_IMPORTING_PROCESS = os.getpid()
+
+
+class NetworkShim(Shim):
+    def __init__(self, architecture: Architecture, *, gamma: float) -> None:
+        super().__init__(None)
+        self.architecture, self.gamma = architecture, gamma
+        # The component sets these from its config.
+        self.base: str | None = None
+        self.device, self.runtime = "auto", "auto"
+        self.dropout = 0.0
+        self._checkpoint: Checkpoint | None = None
+        self._forget_built_parts()
+
+    def _forget_built_parts(self) -> None:
+        self._lock = threading.RLock()
+        self._process = os.getpid()
+        self._trainer: Trainer | None = None
+        self._predictor: Predictor | None = None
+        self._splitter: PieceSplitter | None = None
+
+    @property
+    def checkpoint(self) -> Checkpoint:
+        """The current weights: the shipped ones if no others were loaded or started."""
+        with self._lock_of_this_process():
+            if self._checkpoint is None and self._trainer is not None:
+                self._checkpoint = self._trainer.checkpoint()
+            if self._checkpoint is None:
+                self._checkpoint = self._adapted(Checkpoint.from_file(SHIPPED_WEIGHTS))
+            return self._checkpoint
+
+    def load(self, checkpoint: Checkpoint) -> None:
+        self._forget_built_parts()
+        self._checkpoint = checkpoint
+
+    def start_from(self, weights: Checkpoint | None) -> None:
+        """Prepare to train from `weights`, or from plain BART."""
+        if weights is not None:
+            self.load(self._adapted(weights))
+            return
+        base = self.base or DEFAULT_BASE
+        network = new_network(self.architecture, locate_base(base))
+        tensors = trained_tensors(network)
+        self.load(
+            Checkpoint(self.architecture, Calibration(), base, network.base_sha256, 0, tensors)
+        )
+
+    def _adapted(self, weights: Checkpoint) -> Checkpoint:
+        """Weights keep their own ranks. For another pattern they are only a place to start."""
+        wanted = replace(
+            weights.architecture, pattern=self.architecture.pattern, gate=self.architecture.gate
+        )
+        if wanted == weights.architecture:
+            return weights
+        return replace(weights, architecture=wanted, calibration=Calibration(), steps=0)
+
+    def base_folder(self) -> Path:
+        return locate_base(self.base or self.checkpoint.base)
+
+    @property
+    def splitter(self) -> PieceSplitter:
+        with self._lock_of_this_process():
+            if self._splitter is None:
+                self._splitter = PieceSplitter(self.base_folder())
+            return self._splitter
+
+    @property
+    def predictor(self) -> Predictor:
+        with self._lock_of_this_process():
+            if self._predictor is None:
+                checkpoint = self.checkpoint
+                if not checkpoint.steps:
+                    raise _untrained(checkpoint)
+                engine = load_engine(
+                    checkpoint,
+                    self.base_folder(),
+                    device=self.device,
+                    runtime=self.runtime,
+                    # Weights that are still changing would only fill the cache.
+                    use_cache=self._trainer is None,
+                )
+                self._predictor = Predictor(engine, checkpoint)
+            return self._predictor
+
+    def __call__(self, inputs: Any, is_train: bool) -> tuple[Any, Callable[..., Any]]:
+        """Learn from a list of Lessons and give the loss, or read (windows, Selection)."""
+        if not is_train:
+            return self.predictor.read(*inputs), lambda _: None
+        if self._trainer is None:
+            self._trainer = Trainer(
+                self.checkpoint,
+                self.base_folder(),
+                choose_device(self.device),
+                full_finetuning=self.architecture.full_finetuning,
+            )
+        # The backward pass runs here too, so that a batch that does not fit can be split.
+        loss = self._trainer.add_gradients(inputs, gamma=self.gamma, dropout=self.dropout)
+        return loss, lambda _: None
+
+    def finish_update(self, optimizer: Optimizer) -> None:
+        if self._trainer is not None and self._trainer.step(
+            learn_rate=optimizer.learn_rate, weight_decay=optimizer.L2, max_norm=optimizer.grad_clip
+        ):
+            self._checkpoint = self._predictor = None
+
+    def to_device(self, device_type: str, device_id: int) -> None:
+        self.device = "cpu" if device_type == "cpu" else f"cuda:{device_id}"
+        self.load(self.checkpoint)
+
+    def to_bytes(self) -> bytes:
+        return self.checkpoint.to_bytes()
+
+    def from_bytes(self, data: bytes) -> "NetworkShim":
+        self.load(Checkpoint.from_bytes(data, source="The saved metaphor_generator"))
+        return self
+
+    def _lock_of_this_process(self) -> threading.RLock:
+        if self._process != os.getpid():
+            # A fork copies locks but not the threads that would release them.
+            self._lock, self._process = threading.RLock(), os.getpid()
+        if os.getpid() != _IMPORTING_PROCESS:
+            # torch hangs in a forked child once the parent has used its thread pool.
+            torch.set_num_threads(1)
+        return self._lock
+
+    def __getstate__(self) -> dict[str, Any]:
+        built = ("_lock", "_process", "_trainer", "_predictor", "_splitter")
+        state = {name: value for name, value in vars(self).items() if name not in built}
+        is_empty = self._checkpoint is None and self._trainer is None
+        return {**state, "_checkpoint": None if is_empty else self.to_bytes()}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        self._forget_built_parts()
+        if state["_checkpoint"] is not None:
+            self.from_bytes(state["_checkpoint"])
+        if getattr(multiprocessing.current_process(), "_inheriting", False):
+            # This is one of `n_process` spawned workers, which must share the cores.
+            torch.set_num_threads(1)
+
+
+def _untrained(checkpoint: Checkpoint) -> AaasError:
+    return AaasError(
+        f"This metaphor_generator is untrained (pattern {checkpoint.architecture.pattern}), so its "
+        "output would mean nothing. `nlp.initialize()` and `spacy assemble` start it from plain "
+        "BART, and the shipped weights fit only the default pattern and gate. Train it, or keep "
+        'the shipped weights with: [initialize.components.metaphor_generator] weights = "shipped"'
+    )

@@ -1,0 +1,40 @@
+"""What any way of running the network provides."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple, Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from spacy_aaas.network.windows import Flags, Ints, Window
+
+Floats = NDArray[np.floating[Any]]
+
+
+class Encoding(NamedTuple):
+    """Arrays are (windows, words), and word 0 is the null."""
+
+    gate: Floats
+    classes: Ints
+    joins_next: Flags
+    state: Any  # The engine's own, for `generate`.
+
+
+class Engine(Protocol):
+    batch_pieces: int
+
+    def parallel_batches(self) -> int:
+        """How many batches to run at once, each in a thread."""
+        ...
+
+    def encode(self, windows: Sequence[Window]) -> Encoding: ...
+
+    def generate(
+        self, encoding: Encoding, chosen: Flags, given: Ints, needs_label: Flags
+    ) -> tuple[Ints, Floats]:
+        """Decode the `chosen` words after their `given` slots. All are (windows, words, ...).
+
+        Returns pointers, (targets, slots), and the logits of "metaphor", (targets,), which mean
+        nothing where no label is needed.
+        """
+        ...

@@ -1,0 +1,131 @@
+"""Batches windows, chooses the words that the decoder sees, and joins the two scores."""
+
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from itertools import chain
+
+import numpy as np
+import torch
+
+from spacy_aaas.network.batch import word_grid
+from spacy_aaas.network.checkpoint import Checkpoint
+from spacy_aaas.network.patterns import NULL, Pattern
+from spacy_aaas.network.windows import OTHER, Flags, Ints, Window
+from spacy_aaas.runtime.engine import Engine, Floats
+
+# In pieces. A smaller batch spends its time fetching weights.
+_MIN_BATCH = 96
+
+
+@dataclass(frozen=True)
+class Selection:
+    """Which words are reported, and so need arguments. A threshold of 0 reports all."""
+
+    threshold: float
+    content_only: bool
+
+
+@dataclass
+class Reading:
+    """What the network makes of a window, one entry a word."""
+
+    scores: Floats
+    classes: Ints
+    joins_next: Flags
+    reported: Flags
+    pointers: Ints  # (words, slots); meaningful where the word is reported
+
+
+class Predictor:
+    def __init__(self, engine: Engine, checkpoint: Checkpoint) -> None:
+        self._engine = engine
+        self._pattern = Pattern.parse(checkpoint.architecture.pattern)
+        self._has_gate = checkpoint.architecture.gate
+        self._calibration = checkpoint.calibration
+
+    def read(self, windows: Sequence[Window], selection: Selection) -> list[Reading]:
+        def read_indices(indices: list[int]) -> list[Reading]:
+            return self._read_within_memory([windows[i] for i in indices], selection)
+
+        n_threads = self._engine.parallel_batches()
+        share = sum(window.n_pieces for window in windows) // n_threads
+        batches = list(batches_of(windows, min(self._engine.batch_pieces, max(share, _MIN_BATCH))))
+        if n_threads == 1 or len(batches) <= 1:
+            results = list(map(read_indices, batches))
+        else:
+            # A pool for each call leaves no threads behind for a fork to lose.
+            with ThreadPoolExecutor(n_threads) as pool:
+                results = list(pool.map(read_indices, batches))
+        by_index = dict(zip(chain(*batches), chain(*results), strict=True))
+        return [by_index[i] for i in range(len(windows))]
+
+    def _read_within_memory(self, windows: Sequence[Window], selection: Selection) -> list[Reading]:
+        try:
+            return self._read_batch(windows, selection)
+        except torch.OutOfMemoryError:
+            if len(windows) == 1:
+                raise
+        # Past the handler, whose traceback would keep the failed batch in memory.
+        half = len(windows) // 2
+        n_pieces = sum(window.n_pieces for window in windows)
+        self._engine.batch_pieces = min(self._engine.batch_pieces, n_pieces // 2)
+        return [
+            *self._read_within_memory(windows[:half], selection),
+            *self._read_within_memory(windows[half:], selection),
+        ]
+
+    def _read_batch(self, windows: Sequence[Window], selection: Selection) -> list[Reading]:
+        encoding = self._engine.encode(windows)
+        can_be_target = word_grid([window.can_be_target for window in windows], False)
+        wanted = can_be_target & ((encoding.classes != OTHER) | (not selection.content_only))
+        logits = encoding.gate.astype(np.float64)
+        # Doubt depends on the encoder alone, so a word's score is the same under every selection.
+        doubtful = can_be_target.copy()
+        if self._has_gate:
+            # The gate is at its best on function words, so only content words get a second say.
+            doubtful &= encoding.classes != OTHER
+            doubtful &= logits >= self._calibration.doubt_from
+            doubtful &= logits <= self._calibration.doubt_to
+        chosen = doubtful | (wanted & (self._probabilities(logits) >= selection.threshold))
+
+        pointers = np.full((*chosen.shape, len(self._pattern.slots)), NULL, dtype=np.int64)
+        if chosen.any():
+            given = [window.pointers(self._pattern, self._pattern.n_given) for window in windows]
+            decoded = np.zeros_like(logits)
+            pointers[chosen], decoded[chosen] = self._engine.generate(
+                encoding, chosen, word_grid(given, NULL).clip(min=NULL), doubtful
+            )
+            joined = (logits + decoded) / 2 if self._has_gate else decoded
+            logits = np.where(doubtful, joined, logits)
+
+        scores = np.where(can_be_target, self._probabilities(logits), 0.0)
+        reported = wanted & (scores >= selection.threshold)
+        columns: tuple[np.ndarray, ...] = (
+            scores,
+            encoding.classes,
+            encoding.joins_next,
+            reported,
+            pointers,
+        )
+        return [
+            Reading(*(column[i, 1 : 1 + len(window.pieces)] for column in columns))
+            for i, window in enumerate(windows)
+        ]
+
+    def _probabilities(self, logits: Floats) -> Floats:
+        calibrated = self._calibration.slope * logits + self._calibration.intercept
+        return 1 / (1 + np.exp(-calibrated.clip(-30, 30)))
+
+
+def batches_of(windows: Sequence[Window], max_pieces: int) -> Iterator[list[int]]:
+    """Group windows of similar length, so that attention wastes little on padding."""
+    lengths = [window.n_pieces for window in windows]
+    batch: list[int] = []
+    for i in sorted(range(len(windows)), key=lengths.__getitem__, reverse=True):
+        if batch and (len(batch) + 1) * lengths[batch[0]] > max_pieces:
+            yield batch
+            batch = []
+        batch.append(i)
+    if batch:
+        yield batch

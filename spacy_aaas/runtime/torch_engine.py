@@ -1,0 +1,46 @@
+"""Runs the network in torch: in bfloat16 on a GPU, or in float32 as the reference."""
+
+from collections.abc import Sequence
+
+import torch
+
+from spacy_aaas.network.adapters import merge_adapters
+from spacy_aaas.network.batch import Batch, Targets
+from spacy_aaas.network.decoding import Decoding, generate
+from spacy_aaas.network.model import Network
+from spacy_aaas.network.windows import Flags, Ints, Window
+from spacy_aaas.runtime.engine import Encoding, Floats
+
+
+class TorchEngine:
+    GPU_BATCH_PIECES = 65_536
+
+    def __init__(
+        self, network: Network, device: torch.device, dtype: torch.dtype = torch.float32
+    ) -> None:
+        merge_adapters(network)
+        self.network = network.to(device, dtype).eval().requires_grad_(False)
+        self.batch_pieces = self.GPU_BATCH_PIECES if device.type == "cuda" else 2048
+
+    def parallel_batches(self) -> int:
+        return 1
+
+    @torch.inference_mode()
+    def encode(self, windows: Sequence[Window]) -> Encoding:
+        batch = Batch.of(windows, self.network.device)
+        encoded, logits = self.network.encode(batch)
+        return Encoding(
+            gate=logits.gate.float().cpu().numpy(),
+            classes=logits.classes.argmax(-1).cpu().numpy(),
+            joins_next=(logits.joins_next > 0).cpu().numpy(),
+            state=(batch, encoded),
+        )
+
+    @torch.inference_mode()
+    def generate(
+        self, encoding: Encoding, chosen: Flags, given: Ints, needs_label: Flags
+    ) -> tuple[Ints, Floats]:
+        batch, encoded = encoding.state
+        targets = Targets.of(chosen, given, self.network.device)
+        pointers, logits = generate(Decoding(self.network, batch, encoded, targets))
+        return pointers.cpu().numpy(), logits.float().cpu().numpy()

@@ -1,0 +1,110 @@
+import http.server
+import os
+import pickle
+import shutil
+import subprocess
+import sys
+import threading
+from importlib.metadata import distribution
+
+import pytest
+import spacy
+from barts import ROOT, save_bart
+from helpers import TEXT, pipeline, results, triples
+
+from spacy_aaas import AaasError
+from spacy_aaas.network.base import DEFAULT_BASE, base_files, locate_base
+
+WEIGHTS = "metaphor_generator/weights.safetensors"
+
+
+def test_a_pipeline_saved_before_its_first_prediction_is_whole_and_small(nlp, tmp_path):
+    pipeline(words="all").to_disk(tmp_path)
+    loaded = spacy.load(tmp_path)
+    assert results(loaded(TEXT))[1] == results(nlp(TEXT))[1]
+    assert loaded.config["components"]["metaphor_generator"]["words"] == "all"
+    assert 1e6 < (tmp_path / WEIGHTS).stat().st_size < 15e6
+
+
+def test_bytes_pickle_and_source_carry_the_weights(tiny_model):
+    original = spacy.load(tiny_model)
+    expected = results(original(TEXT))
+    sourced = spacy.blank("en")
+    sourced.add_pipe("metaphor_generator", source=original)
+    from_bytes = spacy.util.load_model_from_config(original.config).from_bytes(original.to_bytes())
+    for copy in (sourced, from_bytes, pickle.loads(pickle.dumps(original))):
+        assert results(copy(TEXT)) == expected
+
+
+def test_a_pipeline_saved_in_format_1_still_opens(tmp_path):
+    """The fixture is the first release's config. Its weights are that release's shipped ones."""
+    config = spacy.util.load_config(ROOT / "tests/fixtures/pipeline-v1.cfg")
+    spacy.util.load_model_from_config(config).to_disk(tmp_path)
+    assert b'format_version\\": 1,' in (tmp_path / WEIGHTS).read_bytes()[:2000]
+    assert triples(spacy.load(tmp_path)(TEXT)) == [("Inflation", "eating", "savings")]
+
+
+@pytest.mark.parametrize(
+    ("damage", "message"),
+    [
+        (lambda data: data[: len(data) // 2], "is damaged"),
+        (lambda data: b"", "is damaged"),
+        (lambda data: data.replace(b'version\\": 1', b'version\\": 9'), "format 9.*Upgrade"),
+    ],
+)
+def test_unreadable_weights_are_refused_by_name(tiny_model, tmp_path, damage, message):
+    shutil.copytree(tiny_model, tmp_path, dirs_exist_ok=True)
+    (tmp_path / WEIGHTS).write_bytes(damage((tmp_path / WEIGHTS).read_bytes()))
+    with pytest.raises(AaasError, match=f"weights.safetensors.*{message}"):
+        spacy.load(tmp_path)
+
+
+def test_weights_refuse_another_bart_even_with_a_warm_cache(tiny_model, tmp_path):
+    spacy.load(tiny_model)(TEXT)
+    other = {"components.metaphor_generator.base": str(save_bart(tmp_path, seed=1))}
+    with pytest.raises(AaasError, match="were trained on the BART"):
+        spacy.load(tiny_model, config=other)(TEXT)
+
+
+@pytest.mark.parametrize(
+    "files", [None, [], ["config.json", "tokenizer.json", "model.safetensors"]]
+)
+def test_a_folder_without_bart_gets_a_way_out(tmp_path, files):
+    if files is not None:
+        (tmp_path / "bart").mkdir()
+        for name in files:
+            (tmp_path / "bart" / name).write_text("<html>Not found</html>")
+    with pytest.raises(AaasError, match=r"(?s)bart.*[dD]ownload"):
+        pipeline(base=str(tmp_path / "bart"))(TEXT)
+
+
+def test_without_the_hub_there_is_one_clear_error_and_a_folder_works(tmp_path):
+    class Refuses(http.server.BaseHTTPRequestHandler):
+        def do_HEAD(self):
+            self.send_error(403)
+
+    (tmp_path / "bart").mkdir()
+    for file in base_files(locate_base(DEFAULT_BASE)):
+        (tmp_path / "bart" / file.name).symlink_to(file)
+    command = [sys.executable, "-m", "spacy_aaas", "detect", "--text", "Hope faded."]
+    with http.server.HTTPServer(("127.0.0.1", 0), Refuses) as hub:
+        threading.Thread(target=hub.serve_forever, daemon=True).start()
+        env = os.environ | {
+            "HF_ENDPOINT": f"http://127.0.0.1:{hub.server_port}",
+            "HF_HUB_CACHE": str(tmp_path / "empty"),
+        }
+        failed, worked = (
+            subprocess.run(command + more, env=env, cwd=tmp_path, capture_output=True, text=True)
+            for more in ([], ["--base", "bart"])
+        )
+        hub.shutdown()
+    assert failed.returncode == 1
+    assert 'Cannot load BART from "facebook/bart-base"' in failed.stderr
+    assert "Traceback" not in failed.stderr
+    assert "*faded*" in worked.stdout
+
+
+def test_every_entry_point_loads_and_the_metadata_states_the_terms():
+    package = distribution("spacy-aaas")
+    assert [callable(entry.load()) for entry in package.entry_points] == [True] * 4
+    assert "non-commercial" in package.metadata["License"]
