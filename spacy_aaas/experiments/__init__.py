@@ -1,0 +1,1 @@
+"""Measuring and tuning a trained pipeline on labelled data."""
