@@ -1,0 +1,50 @@
+"""A line of results as text for a person: each sentence with its metaphors below it."""
+
+import re
+from bisect import bisect_right
+from itertools import groupby
+from typing import Any
+
+from typer import style
+
+_CONTROL_CHARACTERS = re.compile(r"[\x00-\x1f\x7f-\x9f]")
+
+
+def printable(text: str) -> str:
+    """Users' text on one line, and unable to command the terminal."""
+    return _CONTROL_CHARACTERS.sub("\ufffd", re.sub(r"\s+", " ", text))
+
+
+def highlighted(result: dict[str, Any]) -> str:
+    """Targets are between asterisks, so that they still show where colour does not."""
+    lines = [style(printable(result["id"]), underline=True)]
+    starts = [start for start, _ in result["sentences"]]
+
+    def sentence_of(metaphor: dict[str, Any]) -> int:
+        return bisect_right(starts, metaphor["target"]["start_char"]) - 1
+
+    for sentence, group in groupby(result["metaphors"], sentence_of):
+        metaphors = list(group)
+        lines.append(f"  {_sentence(result['text'], result['sentences'][sentence], metaphors)}")
+        lines += [f"    {_details(metaphor)}" for metaphor in metaphors]
+    if not result["metaphors"]:
+        lines.append("  No metaphors found.")
+    return "\n".join(lines)
+
+
+def _sentence(text: str, bounds: list[int], metaphors: list[dict[str, Any]]) -> str:
+    parts, position = [], bounds[0]
+    for target in (metaphor["target"] for metaphor in metaphors):
+        parts.append(printable(text[position : target["start_char"]]))
+        parts.append(style(f"*{printable(target['text'])}*", fg="magenta", bold=True))
+        position = target["end_char"]
+    return "".join(parts) + printable(text[position : bounds[1]])
+
+
+def _details(metaphor: dict[str, Any]) -> str:
+    target = style(printable(metaphor["target"]["text"]), fg="magenta")
+    parts = [f"{target} ({metaphor['pos']}, {metaphor['score']:.2f})"]
+    for role in ("subject", "object"):
+        if metaphor[role] is not None:
+            parts.append(f"{role}: {style(printable(metaphor[role]['text']), fg='cyan')}")
+    return "  ".join(parts)

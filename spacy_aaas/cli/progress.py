@@ -1,0 +1,59 @@
+"""Shows how far a run has come: as a bar on a terminal, and as occasional lines in a log."""
+
+import sys
+import time
+from collections.abc import Sequence
+from contextlib import AbstractContextManager
+
+from tqdm import tqdm
+
+from spacy_aaas.cli.highlighting import printable
+from spacy_aaas.documents.inputs import Input
+
+_SECONDS_BETWEEN_LINES = 15
+
+
+class Progress(AbstractContextManager["Progress"]):
+    def __init__(self, inputs: Sequence[Input]) -> None:
+        self._n_documents, self._n_done = len(inputs), 0
+        self._total = max(1, sum(document.size for document in inputs))
+        self._finished = self._under_way = 0
+        self._last_line = time.monotonic()
+        self._bar = tqdm(
+            total=self._total,
+            bar_format="{percentage:3.0f}% |{bar}| {desc} [{elapsed}, {remaining} left]",
+            desc="loading the model",
+            smoothing=0.1,
+            leave=False,
+            disable=not sys.stderr.isatty(),
+        )
+
+    def __exit__(self, *_: object) -> None:
+        self._bar.close()
+
+    def scored(self, n_characters: int) -> None:
+        self._under_way += n_characters
+        self._show()
+
+    def finished(self, size: int) -> None:
+        self._n_done += 1
+        self._finished += size
+        self._under_way = max(0, self._under_way - size)
+        self._show()
+
+    def failed(self, message: str) -> None:
+        tqdm.write(printable(message), file=sys.stderr)
+
+    def paused(self) -> AbstractContextManager[None]:
+        """Clear the bar while something else is printed."""
+        return tqdm.external_write_mode()
+
+    def _show(self) -> None:
+        done = min(self._total, self._finished + self._under_way)
+        documents = f"{self._n_done:,} of {self._n_documents:,} documents"
+        if not self._bar.disable:
+            self._bar.set_description_str(documents, refresh=False)
+            self._bar.update(done - self._bar.n)
+        elif time.monotonic() - self._last_line >= _SECONDS_BETWEEN_LINES:
+            self._last_line = time.monotonic()
+            print(f"{done / self._total:.0%}, {documents}", file=sys.stderr)

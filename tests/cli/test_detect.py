@@ -1,0 +1,151 @@
+import io
+import json
+import sys
+from pathlib import Path
+
+import pytest
+import spacy
+from helpers import TEXT
+
+from spacy_aaas.documents import chunks
+from spacy_aaas.documents.results_file import open_results
+
+
+def lines(path):
+    return [json.loads(line) for line in Path(path).read_text(encoding="utf-8").splitlines()]
+
+
+@pytest.fixture
+def detect(cli, tiny_model):
+    return lambda *arguments: cli("detect", "--model", tiny_model, *arguments)
+
+
+def test_it_prints_each_metaphor_in_its_sentence_with_its_arguments(cli):
+    code, out, err = cli("detect", "--text", TEXT)
+    assert code == 0
+    assert out.splitlines()[:2] == ["text-1", "  Inflation is *eating* our savings."]
+    assert out.splitlines()[2].endswith("subject: Inflation  object: savings")
+    assert err == "1 metaphor in 11 words of 1 document.\n"
+
+
+def test_jsonl_holds_the_document_its_results_and_what_made_them(cli, nlp):
+    text = "😀 Swallow your pride.\r\nThen  prices soared."
+    assert cli("detect", "--text", text, "--device", "cpu", "--output", "out.jsonl")[0] == 0
+    (result,) = lines("out.jsonl")
+    assert result["metaphors"] == [m.to_dict() for m in nlp(text)._.metaphors]
+    target = result["metaphors"][-1]["target"]
+    assert result["text"][target["start_char"] : target["end_char"]] == "soared"
+    assert [text[start:end] for start, end in result["sentences"]] == text.split("\r\n")
+    assert (result["format_version"], result["n_words"], result["meta"]) == (1, 6, {})
+    assert result["model"]["name"] == "shipped"
+    assert result["settings"]["threshold"] == nlp.get_pipe("metaphor_generator").threshold
+    assert [path.name for path in Path().iterdir()] == ["out.jsonl"]
+
+
+def test_folders_are_read_in_order_and_each_file_once(detect):
+    Path("texts/more").mkdir(parents=True)
+    for name in ("b.txt", "a.TXT", "more/c.md", "._a.txt", "photo.png"):
+        Path("texts", name).write_bytes("Café prices soared.\r\n".encode("utf-16"))
+    Path("texts/empty.txt").touch()
+    code, out, err = detect("texts", "texts/b.txt", "-o", "-")
+    results = [json.loads(line) for line in out.splitlines()]
+    assert [r["id"][6:] for r in results] == ["a.TXT", "b.txt", "empty.txt", "more/c.md"]
+    assert results[0]["text"] == "Café prices soared.\n"
+    assert code == 0
+    assert "Skipped 1 file" in err
+
+
+@pytest.mark.parametrize("arguments", [[], ["-"]])
+def test_standard_input_is_a_document(detect, monkeypatch, arguments):
+    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO("“Hi”".encode("cp1252"))))
+    result = json.loads(detect(*arguments, "-o", "-")[1])
+    assert (result["id"], result["text"]) == ("stdin", "“Hi”")
+
+
+def test_users_text_cannot_command_the_terminal(detect):
+    out = detect("--threshold", 0, "--text", "Go \x1b]0;title\x07 [bold]now\x9b")[1]
+    assert "title" in out
+    assert not {"\x1b", "\x07", "\x9b"} & set(out)
+
+
+def test_a_long_text_is_cut_without_changing_its_results(detect, tiny_model, monkeypatch):
+    monkeypatch.setattr(chunks, "MAX_CHARACTERS", 200)
+    text = f"{TEXT} {TEXT}\n\n" * 4 + f"{TEXT} " * 9
+    result = json.loads(detect("--text", text, "-o", "-")[1])
+    assert result["metaphors"] == [m.to_dict() for m in spacy.load(tiny_model)(text)._.metaphors]
+    assert len(result["metaphors"]) > 10
+    assert len(result["sentences"]) == 34
+
+
+@pytest.mark.parametrize("name", ["missing.txt", "binary.txt", "table.csv", "empty", "link.txt"])
+def test_a_bad_input_gets_one_line_and_the_old_output_stays(detect, name):
+    Path("binary.txt").write_bytes(b"\x89PNG\0\0\0\rIHDR")
+    Path("table.csv").write_text("text\nHi")
+    Path("empty").mkdir()
+    Path("link.txt").symlink_to("nowhere")
+    Path("out.jsonl").write_text("precious")
+    code, _, err = detect(name, "--output", "out.jsonl")
+    assert (code, len(err.splitlines())) == (1, 1)
+    assert err.startswith(f"{name}: ")
+    assert [path.read_text() for path in Path().glob("*out.jsonl*")] == ["precious"]
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        ["-o", "a.csv"],
+        ["-o", "no/a.jsonl"],
+        ["--model", "nope"],
+        ["--base", "./nope"],
+        ["--engine", "x"],
+    ],
+)
+def test_a_bad_option_is_named_and_leaves_no_file(detect, arguments):
+    code, _, err = detect("--text", "Hi", "-o", "out.jsonl", *arguments)
+    assert code == 1
+    assert arguments[1] in err
+    assert not list(Path().iterdir())
+
+
+def test_one_bad_document_does_not_stop_the_rest_or_replace_results(detect):
+    for name, content in {"a.txt": b"One", "b.txt": b"\0\0\0\0", "c.txt": b"Three"}.items():
+        Path(name).write_bytes(content)
+    code, _, err = detect(".", "-o", "out.jsonl")
+    assert (code, err.splitlines()[0][:7]) == (1, "b.txt: ")
+    assert [result["id"] for result in lines("out.jsonl")] == ["a.txt", "c.txt"]
+
+    Path("out.jsonl").write_text("precious")
+    assert "The results are in out.jsonl.partial" in detect(".", "-o", "out.jsonl")[2]
+    assert Path("out.jsonl").read_text() == "precious"
+
+    Path("b.txt").write_text("Two")
+    assert detect(".", "-o", "out.jsonl")[0] == 0
+    assert [result["text"] for result in lines("out.jsonl")] == ["One", "Two", "Three"]
+
+
+@pytest.mark.parametrize(("change", "kept"), [(None, 2), ("text", 1), ("setting", 0)])
+def test_a_run_resumes_only_what_is_still_right(detect, change, kept):
+    for name in "abcd":
+        Path(f"{name}.txt").write_text(f"{name} {TEXT}")
+    first = detect(".", "-o", "-")[1].splitlines(keepends=True)
+    Path("out.jsonl.partial").write_text(first[0] + first[1] + first[2][:-1])
+    if change == "text":
+        Path("b.txt").write_text("Edited.")
+    setting = ["--threshold", "0.01"] if change == "setting" else []
+    err = detect(".", *setting, "-o", "out.jsonl")[2]
+    assert (f"Kept {kept} from" in err) if kept else ("Kept" not in err)
+    assert Path("out.jsonl").read_text() == detect(".", *setting, "-o", "-")[1]
+
+
+def test_two_runs_cannot_write_one_file(detect):
+    with open_results(Path("out.jsonl")):
+        code, _, err = detect("--text", "Hi", "-o", "out.jsonl")
+    assert (code, err) == (1, "out.jsonl: another run is writing this file.\n")
+
+
+def test_ray_without_its_extra_names_it(detect, monkeypatch):
+    monkeypatch.setitem(sys.modules, "ray.data", None)
+    monkeypatch.setitem(sys.modules, "ray", None)
+    code, _, err = detect("--text", "Hi", "--engine", "ray")
+    assert code == 1
+    assert 'pip install ".[ray]"' in err
