@@ -3,3 +3,10 @@
 
 class AaasError(ValueError):
     """Its message gives the place, the cause and the way out, so it needs no traceback."""
+
+
+def missing_extra(feature: str, extra: str) -> AaasError:
+    return AaasError(
+        f'{feature} needs the "{extra}" extra of spacy-aaas. In its checkout, run: '
+        f'pip install ".[{extra}]"'
+    )

@@ -5,8 +5,14 @@ from pathlib import Path
 
 import numpy as np
 import torch
-from tokenizers import Tokenizer, models, pre_tokenizers, trainers
-from transformers import BartConfig, BartModel
+from tokenizers import Tokenizer, decoders, models, pre_tokenizers, processors, trainers
+from transformers import (
+    BartConfig,
+    BartModel,
+    PreTrainedTokenizerFast,
+    RobertaConfig,
+    RobertaForMaskedLM,
+)
 
 from spacy_aaas.network.building import new_network, trained_tensors
 from spacy_aaas.network.checkpoint import Architecture, Calibration, Checkpoint
@@ -73,3 +79,29 @@ def random_lessons(n_windows):
         Lesson(window, *random.integers(0, 2, (3, len(window.pieces))))
         for window in random_windows(n_windows)
     ]
+
+
+def save_roberta(folder, bart_folder):
+    """A tiny masked language model, with the tiny BART's pieces."""
+    special = {
+        "bos_token": "<s>",
+        "eos_token": "</s>",
+        "pad_token": "<pad>",
+        "mask_token": "<mask>",
+    }
+    pieces = Tokenizer.from_file(str(bart_folder / "tokenizer.json"))
+    pieces.post_processor = processors.RobertaProcessing(("</s>", 2), ("<s>", 0))
+    pieces.decoder = decoders.ByteLevel()
+    PreTrainedTokenizerFast(
+        tokenizer_object=pieces, model_max_length=512, **special
+    ).save_pretrained(folder)
+    sizes = {
+        "hidden_size": 32,
+        "num_hidden_layers": 1,
+        "num_attention_heads": 2,
+        "intermediate_size": 64,
+    }
+    torch.manual_seed(0)
+    config = RobertaConfig(vocab_size=pieces.get_vocab_size(), max_position_embeddings=514, **sizes)
+    RobertaForMaskedLM(config).save_pretrained(folder)
+    return folder

@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from barts import random_checkpoint, save_bart
+from barts import random_checkpoint, save_bart, save_roberta
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -18,6 +18,11 @@ def _private_cache(tmp_path_factory):
 @pytest.fixture(scope="session")
 def tiny_bart(tmp_path_factory):
     return save_bart(tmp_path_factory.mktemp("tiny-bart"))
+
+
+@pytest.fixture(scope="session")
+def tiny_roberta(tiny_bart, tmp_path_factory):
+    return save_roberta(tmp_path_factory.mktemp("tiny-roberta"), tiny_bart)
 
 
 @pytest.fixture(scope="session")
@@ -72,3 +77,8 @@ def cli(monkeypatch, capsys, tmp_path):
         return (1, out, f"{err}{code}\n") if isinstance(code, str) else (code or 0, out, err)
 
     return run
+
+
+@pytest.fixture
+def detect(cli, tiny_model):
+    return lambda *arguments: cli("detect", "--model", tiny_model, *arguments)

@@ -1,8 +1,13 @@
 """Small things that many tests of the spaCy side need."""
 
+import json
+from pathlib import Path
+
 import spacy
 from spacy.tokens import Span
 from spacy.training import Example
+
+from spacy_aaas.lexicon.lemmas import lemma_of
 
 TEXT = "Inflation is eating our savings. The rat is eating our cheese."
 PARSER_PIPES = ["tok2vec", "tagger", "parser", "attribute_ruler"]
@@ -45,3 +50,28 @@ def example(nlp, marked, parser=None):
     if parser is not None:
         predicted = spacy.tokens.Doc(nlp.vocab).from_bytes(parser(reference.text).to_bytes())
     return Example(predicted, reference)
+
+
+def saved_result(name, text, *hits, **meta):
+    """A line of results. A hit is (subject, target, object), then a dict of anything else."""
+
+    def span(word):
+        start = text.index(word or "")
+        described = {"text": word, "lemma": word and lemma_of(word.lower()), "start_char": start}
+        return word and described | {"end_char": start + len(word)}
+
+    metaphors = [
+        {"target": span(target), "subject": span(subject), "object": span(object_), "pos": "VERB"}
+        | {"score": 0.9, "novelty": 0.0, "source_domain": None, **(more[0] if more else {})}
+        for subject, target, object_, *more in hits
+    ]
+    return {
+        "format_version": 1,
+        **{"id": name, "text": text, "meta": meta, "n_words": len(text.split())},
+        **{"sentences": [[0, len(text)]], "metaphors": metaphors},
+    }
+
+
+def write_results(path, documents):
+    Path(path).write_text("".join(json.dumps(each) + "\n" for each in documents))
+    return path

@@ -7,6 +7,7 @@ from spacy.tokens import Doc, Span, Token
 
 from spacy_aaas.annotations.metaphor import Metaphor
 from spacy_aaas.annotations.records import RECORD_NAME, Place, Record, records_of, span_at
+from spacy_aaas.annotations.sentence_records import SENTENCE_RECORD_NAME, metaphor_sentences
 
 
 def add_extensions() -> None:
@@ -16,6 +17,8 @@ def add_extensions() -> None:
     Token.set_extension("metaphor_score", getter=metaphor_score, force=True)
     # Registered so that `Doc.to_json(underscore=[...])` can carry the results.
     Token.set_extension(RECORD_NAME, default=None, force=True)
+    Doc.set_extension("metaphor_sentences", getter=metaphor_sentences, force=True)
+    Token.set_extension(SENTENCE_RECORD_NAME, default=None, force=True)
 
 
 def metaphors_in(tokens: Doc | Span) -> list[Metaphor]:
@@ -44,4 +47,6 @@ def metaphor_from_record(target: Span, start: int, record: Record) -> Metaphor:
         return None if place is None else span_at(target.doc, start + place[0], place[1])
 
     subject, object_ = argument(record.subject), argument(record.object)
-    return Metaphor(target, subject, object_, record.score, record.pos)
+    return Metaphor(
+        target, subject, object_, record.score, record.pos, record.novelty, record.source_domain
+    )

@@ -13,6 +13,7 @@ class Metaphor:
     """A target with its logical subject and object, and the probability that it is a metaphor.
 
     `pos` is the target's word class: "VERB", "NOUN", "ADJ", "ADV" or "OTHER".
+    `novelty` runs from -1, worn out, to 1, fresh. `source_domain` is a suggestion, such as "war".
     """
 
     target: Span
@@ -20,6 +21,8 @@ class Metaphor:
     object: Span | None
     score: float
     pos: str
+    novelty: float | None = None
+    source_domain: str | None = None
 
     def to_dict(self) -> dict[str, Any]:
         """Plain values, ready for JSON. Offsets count characters in the Doc's text."""
@@ -29,6 +32,8 @@ class Metaphor:
             "object": _describe(self.object),
             "pos": self.pos,
             "score": self.score,
+            "novelty": self.novelty,
+            "source_domain": self.source_domain,
         }
 
 

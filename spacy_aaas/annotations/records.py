@@ -28,6 +28,8 @@ class Record(NamedTuple):
     is_metaphor: bool = False
     subject: Place | None = None
     object: Place | None = None
+    novelty: float | None = None
+    source_domain: str | None = None
 
 
 def write_records(doc: Doc, records: Mapping[int, Record]) -> None:

@@ -1,38 +1,139 @@
-"""Reads CSV files into rows that know where they came from."""
+"""Tables as people save them, read into rows that know where they came from."""
 
-import csv
-import io
-from collections.abc import Iterable
+import json
+import logging
+import re
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
+from typing import Any, NamedTuple
 
 from spacy_aaas.errors import AaasError
-from spacy_aaas.files.text import read_text
+from spacy_aaas.files.grids import Grid, read_grids
+from spacy_aaas.files.text import read_lines
+
+TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx")
+_ROWS_BEFORE_HEADER = 30
+
+logger = logging.getLogger("spacy_aaas")
 
 
 @dataclass(frozen=True)
 class Row:
-    path: Path
-    line: int
-    cells: dict[str, str]
+    """Cells are keyed by `column_name`. A row with a `fault` cannot be trusted."""
 
-    def __getitem__(self, column: str) -> str:
+    place: str
+    cells: dict[str, Any]
+    fault: str | None = None
+
+    def __getitem__(self, column: str) -> Any:
         return self.cells[column]
 
     def error(self, cause: str) -> AaasError:
-        return AaasError(f"{self.path}, line {self.line}: {cause}")
+        return AaasError(f"{self.place}: {cause}")
 
 
-def read_rows(path: Path, columns: Iterable[str]) -> list[Row]:
+class _Sheet(NamedTuple):
+    place: str
+    grid: Grid
+    header_row: int
+    columns: list[str]
+
+
+class Table:
+    """A CSV, TSV or XLSX file. Its header is the first row to name one of `key_columns`."""
+
+    def __init__(self, path: Path, key_columns: Collection[str]) -> None:
+        grids = read_grids(path, lambda cell: column_name(cell) in key_columns)
+        places = {name: f'{path}, sheet "{name}"' if len(grids) > 1 else path for name in grids}
+        found = (_find_header(str(places[name]), grids[name], key_columns) for name in grids)
+        sheets = [sheet for sheet in found if sheet]
+        if not sheets:
+            raise AaasError(f"{path}: the table is empty.")
+        main = next((s for s in sheets if set(s.columns) & set(key_columns)), sheets[0])
+        self.path, self.columns = path, main.columns
+        self._sheets = [sheet for sheet in sheets if set(sheet.columns) == set(main.columns)]
+        self.other_sheets = [sheet.place for sheet in sheets if sheet not in self._sheets]
+
+    def __iter__(self) -> Iterator[Row]:
+        for place, grid, header_row, columns in self._sheets:
+            for number, cells in islice(enumerate(grid(), 1), header_row, None):
+                if not any(cell.strip() for cell in cells):
+                    continue
+                fault = None
+                if any(cell.strip() for cell in cells[len(columns) :]):
+                    fault = (
+                        f"it has more cells than the header's {len(columns)}. Name every column, "
+                        'and put a cell that holds the separator in "quotes".'
+                    )
+                padded = [*cells, *[""] * len(columns)]
+                yield Row(f"{place}, row {number}", dict(zip(columns, padded, strict=False)), fault)
+
+    def require(self, columns: Collection[str]) -> None:
+        if missing := [column for column in columns if column not in self.columns]:
+            raise AaasError(
+                f"{self.path}: the header has no column {', '.join(missing)}. "
+                f"Its columns are: {', '.join(self.columns)}."
+            )
+
+    def warn_of_other_sheets(self) -> None:
+        for place in self.other_sheets:
+            logger.warning("%s has other columns, and was not read.", place)
+
+
+def column_name(header: str) -> str:
+    return re.sub(r"\s+", "_", header.replace("\ufeff", "").strip().casefold())
+
+
+def read_rows(path: Path, columns: Collection[str]) -> list[Row]:
     """Read a table that must have `columns` and at least one row."""
-    reader = csv.DictReader(io.StringIO(read_text(path), newline=""), restval="")
-    try:
-        missing = [column for column in columns if column not in (reader.fieldnames or [])]
-        if missing:
-            raise AaasError(f"{path}, line 1: the header has no column {', '.join(missing)}.")
-        rows = [Row(path, reader.line_num, cells) for cells in reader]
-    except csv.Error as error:
-        raise AaasError(f"{path}, line {reader.line_num}: not a CSV table ({error}).") from None
-    if not rows:
-        raise AaasError(f"{path} has a header and no rows.")
-    return rows
+    table = Table(path, columns)
+    table.require(columns)
+    return checked(path, iter(table))
+
+
+def checked(path: Path, rows: Iterator[Row]) -> list[Row]:
+    listed = list(rows)
+    for row in listed:
+        if row.fault:
+            raise row.error(row.fault)
+    if not listed:
+        raise AaasError(f"{path} has no rows of data.")
+    return listed
+
+
+def json_rows(path: Path) -> Iterator[Row]:
+    """The objects of a JSONL file."""
+    for number, line in enumerate(read_lines(path), 1):
+        if not line.strip():
+            continue
+        place = f"{path}, line {number}"
+        try:
+            parsed = json.loads(line.lstrip("\ufeff"), parse_constant=lambda _: None)
+        except (ValueError, RecursionError) as error:
+            cause = getattr(error, "msg", "too deep or too long")
+            yield Row(place, {}, f"this is not JSON ({cause}). Each line must hold one object.")
+            continue
+        if isinstance(parsed, dict):
+            yield Row(place, {column_name(key): value for key, value in parsed.items()})
+        else:
+            yield Row(place, {}, 'each line must hold one object, such as {"text": "..."}.')
+
+
+def _find_header(place: str, grid: Grid, key_columns: Collection[str]) -> _Sheet | None:
+    """Titles and notes above a header fill fewer cells than it does."""
+    filled = ((n, row) for n, row in enumerate(grid(), 1) if "".join(row).strip())
+    start = [(n, list(map(column_name, row))) for n, row in islice(filled, _ROWS_BEFORE_HEADER)]
+    if not start:
+        return None
+    widths = {n: sum(map(bool, names)) for n, names in start}
+    wide = [(n, names) for n, names in start if widths[n] >= min(2, max(widths.values()))]
+    naming = [entry for entry in [*wide, *start] if set(entry[1]) & set(key_columns)]
+    number, names = (naming or wide)[0]
+    while not names[-1]:
+        names.pop()
+    columns: list[str] = []
+    for position, name in enumerate(names, 1):
+        columns.append(name if name and name not in columns else f"{name or 'column'}_{position}")
+    return _Sheet(place, grid, number, columns)

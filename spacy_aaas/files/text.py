@@ -1,10 +1,13 @@
 """Bytes to text, for the encodings that English text is saved in."""
 
 import codecs
+import io
 import re
+from collections.abc import Iterator
 from pathlib import Path
 
 from spacy_aaas.errors import AaasError
+from spacy_aaas.files.limits import MAX_FILE_BYTES, read_bytes
 
 # UTF-32's marks come first, because one of them starts with UTF-16's.
 _BYTE_ORDER_MARKS = {
@@ -17,11 +20,24 @@ _STRAY_BYTE = re.compile("[\udc80-\udcff]")
 
 
 def read_text(path: Path) -> str:
+    return decode(read_bytes(path), source=str(path))
+
+
+def read_lines(path: Path) -> Iterator[str]:
+    """Like `read_text`, in memory that does not grow with the file."""
     try:
-        data = path.read_bytes()
+        with path.open("rb") as stream:
+            wide = _wide_encoding(stream.peek(4096))
+            errors = "strict" if wide else "surrogateescape"
+            lines = io.TextIOWrapper(stream, wide or "utf-8-sig", errors)
+            while line := lines.readline(MAX_FILE_BYTES):
+                if len(line) == MAX_FILE_BYTES:
+                    raise AaasError(f"{path}: a line has over {len(line):,} characters. Split it.")
+                yield _cleaned(line, str(path))
     except OSError as error:
         raise AaasError(f"{path}: {error.strerror}.") from None
-    return decode(data, source=str(path))
+    except UnicodeError:
+        raise AaasError(f"{path}: part of it is not {wide}. Save it as UTF-8.") from None
 
 
 def decode(data: bytes, *, source: str) -> str:
@@ -34,6 +50,10 @@ def decode(data: bytes, *, source: str) -> str:
         text = data.decode(wide) if wide else data.decode("utf-8-sig", "surrogateescape")
     except UnicodeDecodeError as error:
         raise AaasError(f"{source}: byte {error.start} is not {wide}. Save it as UTF-8.") from None
+    return _cleaned(text, source)
+
+
+def _cleaned(text: str, source: str) -> str:
     if "\0" in text:
         raise AaasError(f"{source}: this is not a text file. Save it as plain text, in UTF-8.")
     # Byte by byte, since files that were pasted together mix the two encodings.

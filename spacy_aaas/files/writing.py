@@ -2,7 +2,7 @@
 
 import os
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -26,5 +26,31 @@ def replacing(path: Path) -> Iterator[Path]:
         if final.exists():
             shutil.copymode(final, partial)
         partial.replace(final)
+    except OSError as error:
+        # On Windows, this is a file that is open in Excel.
+        raise AaasError(f"{path}: cannot write there ({error.strerror}).") from None
     finally:
         partial.unlink(missing_ok=True)
+
+
+def write_text(path: Path, text: str) -> None:
+    with replacing(path) as partial:
+        partial.write_text(text, encoding="utf-8", errors="replace", newline="\n")
+
+
+def make_folder(path: Path) -> Path:
+    try:
+        path.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise AaasError(f"{path}: cannot make this folder ({error.strerror}).") from None
+    return path
+
+
+def check_output(path: Path, suffixes: Sequence[str], *, inputs: Iterable[Path] = ()) -> None:
+    """For use before the work starts."""
+    if path.is_dir() or path.suffix.lower() not in suffixes:
+        raise AaasError(f"{path}: name a file that ends in {' or '.join(suffixes)}.")
+    if not path.parent.is_dir():
+        raise AaasError(f"{path}: there is no folder {path.parent}.")
+    if path.exists() and any(other.exists() and path.samefile(other) for other in inputs):
+        raise AaasError(f"{path} is also an input, and would be lost. Name another file.")

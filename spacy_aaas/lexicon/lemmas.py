@@ -6,3 +6,9 @@ def lemma_of(word: str) -> str:
     import simplemma
 
     return simplemma.lemmatize(word, lang="en") if word.strip() else word
+
+
+def is_known(word: str) -> bool:
+    import simplemma
+
+    return simplemma.is_known(word, lang="en")

@@ -145,7 +145,7 @@ class Decoder(Stack):
         """Run (targets, steps, width) after `past`. Returns the outputs and the longer past."""
         n_past, n_steps = (past[0].keys.shape[2] if past else 0), inputs.shape[1]
         states = self._place(inputs, torch.arange(n_past, n_past + n_steps, device=inputs.device))
-        step_layout = _with_steps(layout, n_steps)
+        step_layout = layout.repeated(n_steps)
         present = []
         for i, layer in enumerate(self.layers):
             states, seen = layer.attention.to_earlier_steps(states, past[i] if past else None)
@@ -155,14 +155,3 @@ class Decoder(Stack):
             )
             states = layer.feed_forward(rows).unflatten(0, (-1, n_steps))
         return states, present
-
-
-def _with_steps(layout: Layout, n_steps: int) -> Layout:
-    """The layout in which every target has become `n_steps` consecutive rows."""
-    if n_steps == 1:
-        return layout
-    steps = torch.arange(n_steps, device=layout.grid.device)
-    return Layout(
-        (layout.grid[..., None] * n_steps + steps).flatten(1),
-        (layout.cells[:, None] * n_steps + steps).flatten(),
-    )

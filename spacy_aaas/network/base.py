@@ -2,7 +2,8 @@
 
 import logging
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -55,6 +56,23 @@ def load_bart(folder: Path) -> Any:
     """Load a `transformers.BartModel` in float32."""
     # Importing transformers takes seconds, and every spaCy process imports this package.
     from transformers import BartModel
+
+    try:
+        with quiet_transformers():
+            loaded: Any = BartModel.from_pretrained(
+                folder, dtype=torch.float32, output_loading_info=True
+            )
+    except Exception as error:  # Damage surfaces as whatever the file's parser raises.
+        raise _unavailable(str(folder), f"its files cannot be read ({error})") from None
+    bart, report = loaded
+    if report["missing_keys"]:
+        raise _unavailable(str(folder), "its weights are not those of a BART model")
+    return bart
+
+
+@contextmanager
+def quiet_transformers() -> Iterator[None]:
+    """Hide its progress bars and its notes on unused weights, for this block only."""
     from transformers.utils import logging as transformers_logging
 
     showed_progress = transformers_logging.is_progress_bar_enabled()
@@ -62,19 +80,11 @@ def load_bart(folder: Path) -> Any:
     transformers_logging.disable_progress_bar()
     transformers_logging.set_verbosity_error()
     try:
-        loaded: Any = BartModel.from_pretrained(
-            folder, dtype=torch.float32, output_loading_info=True
-        )
-    except Exception as error:  # Damage surfaces as whatever the file's parser raises.
-        raise _unavailable(str(folder), f"its files cannot be read ({error})") from None
+        yield
     finally:
         transformers_logging.set_verbosity(verbosity)
         if showed_progress:
             transformers_logging.enable_progress_bar()
-    bart, report = loaded
-    if report["missing_keys"]:
-        raise _unavailable(str(folder), "its weights are not those of a BART model")
-    return bart
 
 
 def _from_hub(name: str, *, cached_only: bool) -> Path:

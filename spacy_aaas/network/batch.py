@@ -27,6 +27,16 @@ class Layout(NamedTuple):
         grid[filled] = np.arange(counts.sum())
         return cls(_tensor(grid, device), _tensor(np.flatnonzero(filled), device))
 
+    def repeated(self, times: int) -> "Layout":
+        """The layout in which every row has become `times` consecutive rows."""
+        if times == 1:
+            return self
+        copies = torch.arange(times, device=self.grid.device)
+        return Layout(
+            (self.grid[..., None] * times + copies).flatten(1),
+            (self.cells[:, None] * times + copies).flatten(),
+        )
+
     def pad(self, rows: Tensor) -> Tensor:
         """(rows, width) to (windows, longest, width)."""
         return torch.nn.functional.embedding(self.grid, rows)

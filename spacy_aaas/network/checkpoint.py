@@ -13,6 +13,7 @@ from spacy_aaas.errors import AaasError
 
 FORMAT_VERSION = 1
 _HEADER_KEY = "spacy_aaas"
+_NOVELTY = "novelty."
 
 
 @dataclass(frozen=True)
@@ -44,6 +45,8 @@ class Checkpoint:
     base_sha256: str
     steps: int  # Optimizer steps so far. Zero means untrained.
     tensors: dict[str, Tensor] = field(repr=False, compare=False)
+    # The novelty layer, which is fitted after training. A model may have none.
+    novelty: dict[str, Tensor] = field(default_factory=dict, repr=False, compare=False)
 
     def to_bytes(self) -> bytes:
         header = {
@@ -54,7 +57,8 @@ class Checkpoint:
             "base_sha256": self.base_sha256,
             "steps": self.steps,
         }
-        return safetensors.torch.save(self.tensors, {_HEADER_KEY: json.dumps(header)})
+        tensors = self.tensors | {_NOVELTY + name: t for name, t in self.novelty.items()}
+        return safetensors.torch.save(tensors, {_HEADER_KEY: json.dumps(header)})
 
     def digest(self) -> str:
         """Identifies these weights and settings."""
@@ -71,7 +75,9 @@ class Checkpoint:
             if version == FORMAT_VERSION:
                 architecture = Architecture(**header.pop("architecture"))
                 calibration = Calibration(**header.pop("calibration"))
-                return cls(architecture, calibration, tensors=tensors, **header)
+                names = [name for name in tensors if name.startswith(_NOVELTY)]
+                novelty = {name.removeprefix(_NOVELTY): tensors.pop(name) for name in names}
+                return cls(architecture, calibration, tensors=tensors, novelty=novelty, **header)
         except (SafetensorError, ValueError, KeyError, TypeError):
             raise AaasError(
                 f"{source} is damaged, or is not a spacy-aaas checkpoint. Copy or train it again."

@@ -2,6 +2,7 @@
 
 import torch
 from torch import Tensor
+from torch.nn.functional import logsigmoid
 
 from spacy_aaas.network.bart import MASKED
 from spacy_aaas.network.batch import Batch, Layout, Targets
@@ -38,6 +39,20 @@ class Decoding:
         self.states += [states[:, i] for i in range(len(pointers))]
         self.pointers += pointers
 
+    def keep(self, rows: Tensor, layout: Layout) -> None:
+        """Go on with `rows`, which may repeat, and which `layout` places in their windows."""
+        self.targets = Targets(self.targets.windows[rows], layout, self.targets.pointers[rows])
+        self.past = [layer.select(rows) for layer in self.past]
+        self.states = [states[rows] for states in self.states]
+        self.pointers = [words[rows] for words in self.pointers]
+
+    def valid_logits(self) -> Tensor:
+        """Score the words for the next slot, ruling out those that would not make valid spans."""
+        logits = self.pointer_logits(len(self.pointers))
+        words = torch.arange(logits.shape[1], device=logits.device)[None]
+        valid = self.network.pattern.valid_words(self.pointers, words)
+        return logits.masked_fill(~valid, 2 * MASKED)
+
     def pointer_logits(self, step: int) -> Tensor:
         """Score every word for slot `step`: (targets, words)."""
         pattern, pointer, layout = self.network.pattern, self.network.pointer, self.targets.layout
@@ -61,17 +76,34 @@ class Decoding:
         return grid.flatten(0, 1).index_select(0, self.targets.windows * grid.shape[1] + words)
 
 
-def generate(decoding: Decoding) -> tuple[Tensor, Tensor]:
-    """Fill the slots that are not given, greedily.
+def generate(decoding: Decoding, *, beam_width: int = 1) -> tuple[Tensor, Tensor]:
+    """Fill the slots that are not given.
 
     Returns pointers, (targets, slots), and the logits of "metaphor", (targets,).
     """
     pattern = decoding.network.pattern
     if pattern.n_given:
         decoding.feed([decoding.targets.pointers[:, step] for step in range(pattern.n_given)])
-    for step in range(pattern.n_given, len(pattern.slots)):
-        logits = decoding.pointer_logits(step)
-        words = torch.arange(logits.shape[1], device=logits.device)[None]
-        valid = pattern.valid_words(decoding.pointers, words)
-        decoding.feed([logits.masked_fill(~valid, 2 * MASKED).argmax(-1)])
+    if beam_width > 1:
+        return _beam_search(decoding, beam_width)
+    for _ in pattern.slots[pattern.n_given :]:
+        decoding.feed([decoding.valid_logits().argmax(-1)])
     return torch.stack(decoding.pointers, 1), decoding.label_logits()
+
+
+def _beam_search(decoding: Decoding, width: int) -> tuple[Tensor, Tensor]:
+    """Find the likeliest sequence, its label included. A target's hypotheses are adjacent rows."""
+    layout, pattern = decoding.targets.layout, decoding.network.pattern
+    targets = torch.arange(len(decoding.targets.windows), device=layout.grid.device)
+    scores = torch.zeros(len(targets), 1, device=targets.device)
+    for _ in pattern.slots[pattern.n_given :]:
+        n_beams, steps = scores.shape[1], decoding.valid_logits().float().log_softmax(-1)
+        extended = (scores.reshape(-1, 1) + steps).reshape(len(targets), -1)
+        scores, best = extended.topk(min(width, extended.shape[1]))
+        parents = targets[:, None] * n_beams + best // steps.shape[1]
+        decoding.keep(parents.flatten(), layout.repeated(scores.shape[1]))
+        decoding.feed([(best % steps.shape[1]).flatten()])
+    logits = decoding.label_logits()
+    scores = scores + logsigmoid(logits.float().abs()).reshape(scores.shape)
+    winners = targets * scores.shape[1] + scores.argmax(1)
+    return torch.stack(decoding.pointers, 1)[winners], logits[winners]

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import IntEnum
+from functools import cache
 from typing import Any
 
 from spacy_aaas.errors import AaasError
@@ -44,6 +45,7 @@ class Pattern:
     slots: tuple[Slot, ...]
 
     @classmethod
+    @cache
     def parse(cls, name: str) -> "Pattern":
         """Read the paper's notation: a star is given, and a doubled letter is start and end."""
         *steps, label = (step.strip() for step in name.split("-"))

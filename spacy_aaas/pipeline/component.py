@@ -2,28 +2,26 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import Any, cast
+from typing import Any
 
-import numpy as np
 from spacy.language import Language
 from spacy.pipeline import TrainablePipe
-from spacy.tokens import Doc, Span, Token
+from spacy.tokens import Doc, Span
 from spacy.training import Example, validate_examples, validate_get_examples
 from spacy.vocab import Vocab
 from thinc.api import Model, Optimizer
 
 from spacy_aaas.annotations.extensions import metaphor_from_record, metaphors_in
-from spacy_aaas.annotations.gold import METAPHOR, quote
+from spacy_aaas.annotations.gold import METAPHOR
 from spacy_aaas.annotations.metaphor import Metaphor
-from spacy_aaas.annotations.parse_check import has_parse
 from spacy_aaas.annotations.records import Record, write_records
 from spacy_aaas.errors import AaasError
 from spacy_aaas.network.checkpoint import Checkpoint
 from spacy_aaas.network.devices import check_device_name
-from spacy_aaas.network.patterns import Pattern
-from spacy_aaas.pipeline.lessons import lessons_of, parsed_arguments
-from spacy_aaas.pipeline.passages import Passage, passages_of
-from spacy_aaas.pipeline.readings import records_from
+from spacy_aaas.pipeline.judging import read_passages, read_targets, shim_of
+from spacy_aaas.pipeline.lessons import lessons_of
+from spacy_aaas.pipeline.passages import passages_of
+from spacy_aaas.pipeline.readings import record_of
 from spacy_aaas.pipeline.shim import NetworkShim
 from spacy_aaas.pipeline.storage import BASE_FOLDER, WEIGHTS_FILE, bundle_base, read_weights
 from spacy_aaas.pipeline.training_data import TrainingDataCheck, survey_labels
@@ -49,24 +47,28 @@ class MetaphorGenerator(TrainablePipe):
         base: str | None = None,
         device: str = "auto",
         runtime: str = "auto",
+        beam_width: int = 1,
         scorer: Callable[..., dict[str, Any]] | None = None,
     ) -> None:
         if words not in ("content", "all"):
             raise AaasError(f'words must be "content" or "all", not "{words}".')
         if threshold is not None and not 0 <= threshold <= 1:
             raise AaasError(f"threshold must be from 0 to 1, not {threshold}.")
+        if beam_width < 1:
+            raise AaasError(f"beam_width must be 1 or more, not {beam_width}.")
         check_device_name(device)
         check_runtime_name(runtime)
         self.vocab, self.model, self.name, self.scorer = vocab, model, name, scorer
         self.cfg: dict[str, Any] = {"words": words, "threshold": threshold, "spans_key": spans_key}
         self.shim.base, self.shim.device, self.shim.runtime = base, device, runtime
+        self.shim.beam_width = beam_width
         self._has_bundled_base = False
         self._training_data = TrainingDataCheck()
 
     @property
     def shim(self) -> NetworkShim:
         """The weights and what runs them. Internal to this package."""
-        return cast(NetworkShim, self.model.shims[0])
+        return shim_of(self.model)
 
     @property
     def threshold(self) -> float:
@@ -87,8 +89,10 @@ class MetaphorGenerator(TrainablePipe):
         }
         passages = [passage for doc in docs for passage in passages_of(doc, self.shim.splitter)]
         selection = Selection(self.threshold, content_only=self.cfg["words"] == "content")
-        for token, record in self._read(passages, selection):
-            records[id(token.doc)][token.idx] = record
+        for passage, reading in read_passages(self.model, passages, selection):
+            found = records[id(passage.doc)]
+            for word in passage.own:
+                found[passage.token(word).idx] = record_of(passage, reading, word, self.shim)
         return [records[id(doc)] for doc in docs]
 
     def set_annotations(self, docs: Iterable[Doc], scores: Sequence[dict[int, Record]]) -> None:
@@ -108,38 +112,11 @@ class MetaphorGenerator(TrainablePipe):
         for span in spans:
             if not isinstance(span, Span) or not span.text.strip():
                 raise AaasError(f"judge takes Spans of words, such as doc[2:3], not {span!r}.")
-        asked = {(id(span.doc), token.i) for span in spans for token in span}
-        passages = []
-        for key, doc in {id(span.doc): span.doc for span in spans}.items():
-            for passage in passages_of(doc, self.shim.splitter):
-                is_asked = np.array([(key, i) in asked for i in passage.token_ids])
-                passage.window.can_be_target &= is_asked
-                if is_asked.any():
-                    passages.append(passage)
-        everything = Selection(threshold=0.0, content_only=False)
-        records = {(id(t.doc), t.i): record for t, record in self._read(passages, everything)}
         metaphors = []
-        for span in spans:
-            words = [(t.idx, records[id(span.doc), t.i]) for t in span if not t.is_space]
-            start, record = max(words, key=lambda word: word[1].score)
-            metaphors.append(metaphor_from_record(span, start, record))
+        for span, read in zip(spans, read_targets(self.model, spans), strict=True):
+            start = read.passage.token(read.word).idx
+            metaphors.append(metaphor_from_record(span, start, record_of(*read, self.shim)))
         return metaphors
-
-    def _read(
-        self, passages: Sequence[Passage], selection: Selection
-    ) -> Iterator[tuple[Token, Record]]:
-        name = self.shim.checkpoint.architecture.pattern
-        pattern = Pattern.parse(name)
-        for passage in passages if pattern.needs_parse else ():
-            if not has_parse(passage.doc):
-                raise AaasError(
-                    f'{quote(passage.doc)} has no dependency parse, and the pattern "{name}" is '
-                    "given its arguments by one. Put a tagger and a parser before this component."
-                )
-            passage.window.arguments = parsed_arguments(passage)
-        readings = self.model.predict(([passage.window for passage in passages], selection))
-        for passage, reading in zip(passages, readings, strict=True):
-            yield from records_from(passage, reading, pattern)
 
     def initialize(
         self,

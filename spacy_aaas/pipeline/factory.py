@@ -24,6 +24,7 @@ from spacy_aaas.pipeline.component import MetaphorGenerator
         "base": None,
         "device": "auto",
         "runtime": "auto",
+        "beam_width": 1,
         "scorer": {"@scorers": "spacy_aaas.metaphor_scorer.v1"},
     },
     default_score_weights={
@@ -44,6 +45,7 @@ def make_metaphor_generator(
     base: str | None,
     device: str,
     runtime: str,
+    beam_width: int,
     scorer: Callable | None,
 ) -> MetaphorGenerator:
     return MetaphorGenerator(
@@ -56,5 +58,6 @@ def make_metaphor_generator(
         base=base,
         device=device,
         runtime=runtime,
+        beam_width=beam_width,
         scorer=scorer,
     )

@@ -8,7 +8,7 @@ import spacy
 from spacy.language import Language
 from spacy.util import is_package
 
-from spacy_aaas import __version__
+from spacy_aaas.about import __version__
 from spacy_aaas.errors import AaasError
 from spacy_aaas.pipeline.component import MetaphorGenerator
 

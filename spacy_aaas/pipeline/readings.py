@@ -1,32 +1,31 @@
 """Turns the network's reading of a passage into records."""
 
-from collections.abc import Iterator
-
-from spacy.tokens import Token
+import math
 
 from spacy_aaas.annotations.records import Place, Record
 from spacy_aaas.annotations.words import is_inner_hyphen
 from spacy_aaas.network.patterns import NULL, Pattern, Role
 from spacy_aaas.network.windows import WORD_CLASSES
 from spacy_aaas.pipeline.passages import Passage
+from spacy_aaas.pipeline.shim import NetworkShim
 from spacy_aaas.runtime.predictor import Reading
 
 _MAX_ARGUMENT_WORDS = 6
 
 
-def records_from(
-    passage: Passage, reading: Reading, pattern: Pattern
-) -> Iterator[tuple[Token, Record]]:
-    scores, classes = reading.scores.tolist(), reading.classes.tolist()
-    for word in passage.own:
-        token = passage.token(word)
-        pos = WORD_CLASSES[classes[word]]
-        if not reading.reported[word]:
-            yield token, Record(token.text, scores[word], pos)
-            continue
-        subject = _argument(passage, reading, pattern, word, Role.SUBJECT)
-        object_ = _argument(passage, reading, pattern, word, Role.OBJECT)
-        yield token, Record(token.text, scores[word], pos, True, subject, object_)
+def record_of(passage: Passage, reading: Reading, word: int, shim: NetworkShim) -> Record:
+    text, pos = passage.token(word).text, WORD_CLASSES[reading.classes[word]]
+    score = float(reading.scores[word])
+    if not reading.reported[word]:
+        return Record(text, score, pos)
+    novelty = float(reading.novelty[word])
+    return Record(
+        *(text, score, pos, True),
+        subject=_argument(passage, reading, shim.pattern, word, Role.SUBJECT),
+        object=_argument(passage, reading, shim.pattern, word, Role.OBJECT),
+        novelty=None if math.isnan(novelty) else novelty,
+        source_domain=None if pos == "OTHER" else shim.domains.of(text),
+    )
 
 
 def _argument(

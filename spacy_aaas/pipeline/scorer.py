@@ -23,6 +23,8 @@ class Outcome:
     score: float
     pos: str
     genre: str | None
+    subclass: str = ""
+    sentence: int = 0  # Tells apart the Docs of one evaluation.
 
 
 @dataclass
@@ -55,7 +57,7 @@ class Counts:
 
 def outcomes_of(examples: Iterable[Example]) -> Iterator[Outcome]:
     """A gold word that the pipeline split has the highest score of its parts."""
-    for example in examples:
+    for number, example in enumerate(examples):
         for judgement in judgements_of(example.reference):
             tokens = predicted_span(example, judgement.target)
             records = [record for token in tokens for _, record in records_of(token)]
@@ -68,6 +70,8 @@ def outcomes_of(examples: Iterable[Example]) -> Iterator[Outcome]:
                 score=best.score if best else 0.0,
                 pos=best.pos if best and not gold_tag else word_class(gold_tag),
                 genre=example.reference.user_data.get("genre"),
+                subclass=judgement.target.id_,
+                sentence=number,
             )
 
 
@@ -75,16 +79,24 @@ def summarise(outcomes: Iterable[Outcome], threshold: float) -> dict[str, Any]:
     overall = Counts()
     by_class: dict[str, Counts] = defaultdict(Counts)
     by_genre: dict[str, Counts] = defaultdict(Counts)
+    by_subclass: dict[str, Counts] = defaultdict(Counts)
     for outcome in outcomes:
         groups = [overall, by_class[outcome.pos]]
         if outcome.genre:
             groups.append(by_genre[outcome.genre])
+        if outcome.subclass and outcome.is_metaphor:
+            groups.append(by_subclass[outcome.subclass])
         for counts in groups:
             counts.add(gold=outcome.is_metaphor, predicted=outcome.score >= threshold)
     return {
         **overall.to_dict(),
         "by_word_class": {name: by_class[name].to_dict() for name in sorted(by_class)},
         "by_genre": {name: by_genre[name].to_dict() for name in sorted(by_genre)},
+        # Only metaphors have a sub-class, so there is no precision to give.
+        "by_subclass": {
+            name: {key: by_subclass[name].to_dict()[key] for key in ("metaphors", "recall")}
+            for name in sorted(by_subclass)
+        },
     }
 
 

@@ -16,12 +16,15 @@ import torch
 from thinc.api import Optimizer, Shim
 
 from spacy_aaas.errors import AaasError
+from spacy_aaas.lexicon.domains import SourceDomains
 from spacy_aaas.network.base import DEFAULT_BASE, locate_base
 from spacy_aaas.network.building import new_network, trained_tensors
 from spacy_aaas.network.checkpoint import Architecture, Calibration, Checkpoint
 from spacy_aaas.network.devices import choose_device
+from spacy_aaas.network.patterns import Pattern
 from spacy_aaas.network.pieces import PieceSplitter
 from spacy_aaas.network.training import Trainer
+from spacy_aaas.network.vectors import WordVectors
 from spacy_aaas.runtime.loading import load_engine
 from spacy_aaas.runtime.predictor import Predictor
 
@@ -37,6 +40,7 @@ class NetworkShim(Shim):
         # The component sets these from its config.
         self.base: str | None = None
         self.device, self.runtime = "auto", "auto"
+        self.beam_width = 1
         self.dropout = 0.0
         self._checkpoint: Checkpoint | None = None
         self._forget_built_parts()
@@ -47,6 +51,7 @@ class NetworkShim(Shim):
         self._trainer: Trainer | None = None
         self._predictor: Predictor | None = None
         self._splitter: PieceSplitter | None = None
+        self._domains: SourceDomains | None = None
 
     @property
     def checkpoint(self) -> Checkpoint:
@@ -94,6 +99,17 @@ class NetworkShim(Shim):
             return self._splitter
 
     @property
+    def pattern(self) -> Pattern:
+        return Pattern.parse(self.checkpoint.architecture.pattern)
+
+    @property
+    def domains(self) -> SourceDomains:
+        with self._lock_of_this_process():
+            if self._domains is None:
+                self._domains = SourceDomains(WordVectors(self.base_folder(), self.splitter))
+            return self._domains
+
+    @property
     def predictor(self) -> Predictor:
         with self._lock_of_this_process():
             if self._predictor is None:
@@ -105,6 +121,7 @@ class NetworkShim(Shim):
                     self.base_folder(),
                     device=self.device,
                     runtime=self.runtime,
+                    beam_width=self.beam_width,
                     # Weights that are still changing would only fill the cache.
                     use_cache=self._trainer is None,
                 )
@@ -153,7 +170,7 @@ class NetworkShim(Shim):
         return self._lock
 
     def __getstate__(self) -> dict[str, Any]:
-        built = ("_lock", "_process", "_trainer", "_predictor", "_splitter")
+        built = ("_lock", "_process", "_trainer", "_predictor", "_splitter", "_domains")
         state = {name: value for name, value in vars(self).items() if name not in built}
         is_empty = self._checkpoint is None and self._trainer is None
         return {**state, "_checkpoint": None if is_empty else self.to_bytes()}

@@ -29,6 +29,10 @@ class Engine(Protocol):
 
     def encode(self, windows: Sequence[Window]) -> Encoding: ...
 
+    def describe(self, encoding: Encoding, chosen: Flags, first_pieces: Ints) -> Floats:
+        """Each chosen word's two states and its first piece's embedding: (targets, 3 * width)."""
+        ...
+
     def generate(
         self, encoding: Encoding, chosen: Flags, given: Ints, needs_label: Flags
     ) -> tuple[Ints, Floats]:

@@ -13,6 +13,7 @@ from spacy_aaas.network.checkpoint import Checkpoint
 from spacy_aaas.network.patterns import NULL, Pattern
 from spacy_aaas.network.windows import OTHER, Flags, Ints, Window
 from spacy_aaas.runtime.engine import Engine, Floats
+from spacy_aaas.runtime.novelty import NoveltyLayer, novelty_features
 
 # In pieces. A smaller batch spends its time fetching weights.
 _MIN_BATCH = 96
@@ -24,6 +25,7 @@ class Selection:
 
     threshold: float
     content_only: bool
+    with_features: bool = False
 
 
 @dataclass
@@ -35,6 +37,8 @@ class Reading:
     joins_next: Flags
     reported: Flags
     pointers: Ints  # (words, slots); meaningful where the word is reported
+    novelty: Floats  # NaN unless the word is reported and the model has a novelty layer
+    features: Floats  # (words, features): that layer's input, if it was asked for
 
 
 class Predictor:
@@ -43,6 +47,7 @@ class Predictor:
         self._pattern = Pattern.parse(checkpoint.architecture.pattern)
         self._has_gate = checkpoint.architecture.gate
         self._calibration = checkpoint.calibration
+        self._novelty = NoveltyLayer(checkpoint.novelty) if checkpoint.novelty else None
 
     def read(self, windows: Sequence[Window], selection: Selection) -> list[Reading]:
         def read_indices(indices: list[int]) -> list[Reading]:
@@ -101,12 +106,24 @@ class Predictor:
 
         scores = np.where(can_be_target, self._probabilities(logits), 0.0)
         reported = wanted & (scores >= selection.threshold)
+        novelty, kept = np.full(scores.shape, np.nan), np.zeros((*scores.shape, 0), np.float32)
+        if reported.any() and (self._novelty or selection.with_features):
+            pieces = [windows[i].pieces[word - 1] for i, word in np.argwhere(reported)]
+            states = self._engine.describe(encoding, reported, np.array([p[0] for p in pieces]))
+            features = novelty_features(states, pieces)
+            if self._novelty:
+                novelty[reported] = self._novelty(features)
+            if selection.with_features:
+                kept = np.zeros((*scores.shape, features.shape[1]), np.float32)
+                kept[reported] = features
         columns: tuple[np.ndarray, ...] = (
             scores,
             encoding.classes,
             encoding.joins_next,
             reported,
             pointers,
+            novelty,
+            kept,
         )
         return [
             Reading(*(column[i, 1 : 1 + len(window.pieces)] for column in columns))

@@ -16,8 +16,14 @@ class TorchEngine:
     GPU_BATCH_PIECES = 65_536
 
     def __init__(
-        self, network: Network, device: torch.device, dtype: torch.dtype = torch.float32
+        self,
+        network: Network,
+        device: torch.device,
+        dtype: torch.dtype = torch.float32,
+        *,
+        beam_width: int = 1,
     ) -> None:
+        self._beam_width = beam_width
         merge_adapters(network)
         self.network = network.to(device, dtype).eval().requires_grad_(False)
         self.batch_pieces = self.GPU_BATCH_PIECES if device.type == "cuda" else 2048
@@ -37,10 +43,20 @@ class TorchEngine:
         )
 
     @torch.inference_mode()
+    def describe(self, encoding: Encoding, chosen: Flags, first_pieces: Ints) -> Floats:
+        network, (_, encoded) = self.network, encoding.state
+        rows, pieces = (torch.from_numpy(x).to(network.device) for x in (chosen, first_pieces))
+        alone = network.embeddings[pieces] * network.embedding_scale
+        return (
+            torch.cat([encoded.inputs[rows], encoded.syntax[rows], alone], 1).float().cpu().numpy()
+        )
+
+    @torch.inference_mode()
     def generate(
         self, encoding: Encoding, chosen: Flags, given: Ints, needs_label: Flags
     ) -> tuple[Ints, Floats]:
         batch, encoded = encoding.state
         targets = Targets.of(chosen, given, self.network.device)
-        pointers, logits = generate(Decoding(self.network, batch, encoded, targets))
+        decoding = Decoding(self.network, batch, encoded, targets)
+        pointers, logits = generate(decoding, beam_width=self._beam_width)
         return pointers.cpu().numpy(), logits.float().cpu().numpy()

@@ -15,6 +15,7 @@ from hypothesis import strategies as st
 from spacy.tokens import Doc
 
 from spacy_aaas import AaasError, Metaphor
+from spacy_aaas.lexicon.domains import SHIPPED_INVENTORY
 
 PROSE = (
     "The minister brushed aside the criticism, but a wave of strikes soon swept the country. "
@@ -67,7 +68,30 @@ def test_a_missing_subject_is_null_in_the_export(nlp):
         "object": {"text": "pride", "lemma": "pride", "start_char": 13, "end_char": 18},
         "pos": "VERB",
         "score": metaphor.score,
+        "novelty": metaphor.novelty,
+        "source_domain": "food",
     }
+
+
+def test_a_fresh_metaphor_is_more_novel_than_a_worn_one(nlp):
+    worn, fresh = (
+        nlp(text)._.metaphors[0] for text in ("I see your point.", "Grief gnawed at her.")
+    )
+    assert -1 <= worn.novelty < 0 < 0.2 < fresh.novelty <= 1
+
+
+def test_source_domains_reach_past_the_listed_words(nlp):
+    doc = nlp("Critics attacked the plan.")
+    assert "trek" not in SHIPPED_INVENTORY.read_text()
+    domains = {m.target.text: m.source_domain for m in doc._.metaphors}
+    assert (domains["attacked"], nlp("Reform is a long trek.")._.metaphors[-1].source_domain) == (
+        "war",
+        "journey",
+    )
+
+
+def test_a_beam_finds_the_same_plain_arguments(nlp):
+    assert triples(pipeline(beam_width=4)(TEXT)) == triples(nlp(TEXT))
 
 
 def test_blank_texts_in_a_batch_keep_their_place(nlp):
@@ -171,7 +195,14 @@ def test_any_text_is_scored_whole_with_valid_spans(flags_everything, text):
 
 
 @pytest.mark.parametrize(
-    "config", [{"words": "verbs"}, {"threshold": 50}, {"device": "gpu"}, {"runtime": "onnx"}]
+    "config",
+    [
+        {"words": "verbs"},
+        {"threshold": 50},
+        {"device": "gpu"},
+        {"runtime": "onnx"},
+        {"beam_width": 0},
+    ],
 )
 def test_a_wrong_setting_is_refused_at_add_pipe(config):
     with pytest.raises(AaasError, match=f"^{next(iter(config))} must be"):

@@ -106,5 +106,5 @@ def test_without_the_hub_there_is_one_clear_error_and_a_folder_works(tmp_path):
 
 def test_every_entry_point_loads_and_the_metadata_states_the_terms():
     package = distribution("spacy-aaas")
-    assert [callable(entry.load()) for entry in package.entry_points] == [True] * 4
+    assert [callable(entry.load()) for entry in package.entry_points] == [True] * 8
     assert "non-commercial" in package.metadata["License"]

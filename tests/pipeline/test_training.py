@@ -158,3 +158,17 @@ def test_fine_tuning_from_a_path_needs_no_parse_where_arguments_are_given(tiny_m
     train(nlp, [gold], steps=15, weights=str(tiny_model))
     (metaphor,) = nlp("Prices soared")[1:]._.metaphors
     assert metaphor.subject.text == "Prices"
+
+
+def test_it_trains_and_saves_beside_a_transformer(tiny_bart, tiny_roberta, parser, tmp_path):
+    pytest.importorskip("spacy_transformers", reason="the baseline extra is not installed")
+    nlp = spacy.blank("en")
+    nlp.add_pipe("transformer", config={"model": {"name": str(tiny_roberta)}})
+    nlp.add_pipe("metaphor_generator", config={"base": str(tiny_bart)})
+    examples = [example(nlp, marked, parser) for marked in MARKED]
+    nlp.get_pipe("transformer").initialize(lambda: examples, nlp=nlp)
+    train(nlp, examples)
+    nlp.to_disk(tmp_path)
+    doc = spacy.load(tmp_path)(examples[1].text)
+    assert triples(doc) == [("critics", "attacked", "plan")]
+    assert doc._.trf_data.tensors[0].shape[-1] == 32

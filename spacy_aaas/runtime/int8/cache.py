@@ -14,12 +14,11 @@ from typing import NamedTuple
 
 import numpy as np
 from filelock import FileLock
-from platformdirs import user_cache_path
 
+from spacy_aaas.files.folders import CACHE_VARIABLE, cache_folder
 from spacy_aaas.network.base import base_files
 from spacy_aaas.network.checkpoint import Calibration, Checkpoint
 
-CACHE_VARIABLE = "AAAS_CACHE"
 GRAPH_VERSION = 1
 
 _CHECKSUMS = "checksums.json"
@@ -39,7 +38,7 @@ def cache_key(checkpoint: Checkpoint, base_folder: Path, runtime_version: str) -
     """BART's files count too, so that naming another BART is checked against the weights."""
     files = [(file.resolve(), file.stat()) for file in base_files(base_folder)]
     base = [(str(path), stat.st_size, stat.st_mtime_ns) for path, stat in files]
-    weights = replace(checkpoint, calibration=Calibration()).digest()
+    weights = replace(checkpoint, calibration=Calibration(), novelty={}).digest()
     described = json.dumps([GRAPH_VERSION, runtime_version, weights, base])
     return hashlib.sha256(described.encode()).hexdigest()[:24]
 
@@ -47,7 +46,7 @@ def cache_key(checkpoint: Checkpoint, base_folder: Path, runtime_version: str) -
 @contextmanager
 def cached(key: str, build: Callable[[], Compiled]) -> Iterator[Compiled]:
     """Give the entry, building it if it is missing or damaged."""
-    root = Path(os.environ.get(CACHE_VARIABLE) or user_cache_path("spacy-aaas")).expanduser()
+    root = cache_folder()
     entry = root / f"{_PREFIX}{key}"
     # Reading needs no lock, so a cache that is built into a read-only image works.
     if compiled := _read(entry):

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+import numpy as np
 import onnxruntime
 import torch
 
@@ -50,6 +51,10 @@ class Int8Engine:
             joins_next=words["classes"][..., -1] > 0,
             state=Encoded(counts, pieces, words["inputs"], words["syntax"], can_be_argument),
         )
+
+    def describe(self, encoding: Encoding, chosen: Flags, first_pieces: Ints) -> Floats:
+        states = encoding.state.inputs[chosen], encoding.state.syntax[chosen]
+        return np.concatenate([*states, self._arrays["embeddings"][first_pieces]], axis=1)
 
     def generate(
         self, encoding: Encoding, chosen: Flags, given: Ints, needs_label: Flags

@@ -1,0 +1,94 @@
+"""Writes CSV, TSV and XLSX files that open in Excel with users' text still text."""
+
+import csv
+import re
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Any
+
+from spacy_aaas.errors import AaasError
+from spacy_aaas.files.writing import replacing
+
+_EXCEL_ROWS = 1_048_576
+_EXCEL_CELL_CHARACTERS = 32_767
+_NUMBER = re.compile(r"[-+]?\d+(\.\d+)?")
+_NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+_WIDE_COLUMNS = {"left": 55, "right": 55, "sentence": 70, "document": 28}
+
+
+def write_sheet(
+    path: Path, header: Sequence[str], rows: Iterable[Sequence[Any]], *, marked: bool = True
+) -> None:
+    """`marked=False` is for a file that programs read, some of which trip on a byte order mark."""
+    if path.suffix.lower() == ".xlsx":
+        book = new_workbook()
+        add_sheet(book, "results", header, rows)
+        save_workbook(book, path)
+        return
+    # Without the byte order mark, Excel reads UTF-8 as a Windows code page.
+    with (
+        replacing(path) as partial,
+        partial.open(
+            "w", encoding="utf-8-sig" if marked else "utf-8", errors="replace", newline=""
+        ) as stream,
+    ):
+        writer = csv.writer(stream, delimiter="\t" if path.suffix.lower() == ".tsv" else ",")
+        writer.writerow(map(_csv_cell, header))
+        writer.writerows(map(_csv_cell, row) for row in rows)
+
+
+def new_workbook() -> Any:
+    from openpyxl import Workbook
+
+    return Workbook(write_only=True)
+
+
+def add_sheet(
+    book: Any,
+    name: str,
+    header: Sequence[str],
+    rows: Iterable[Sequence[Any]],
+    *,
+    wraps: bool = False,
+) -> Any:
+    from openpyxl.cell import WriteOnlyCell
+    from openpyxl.styles import Alignment, Font
+    from openpyxl.utils import get_column_letter
+
+    listed = list(rows)
+    if len(listed) >= _EXCEL_ROWS:
+        raise AaasError(f"{len(listed):,} rows are more than Excel holds. Filter, or write a .csv.")
+    sheet, bold = book.create_sheet(name), Font(bold=True)
+    alignments = {"left": Alignment("right", wrap_text=wraps), "right": Alignment(wrap_text=wraps)}
+    sheet.freeze_panes = "A2"
+    sheet.auto_filter.ref = f"A1:{get_column_letter(len(header))}{len(listed) + 1}"
+    for number, column in enumerate(header, 1):
+        sheet.column_dimensions[get_column_letter(number)].width = _WIDE_COLUMNS.get(column, 15)
+
+    def cell(value: Any, column: str, is_header: bool) -> Any:
+        if not isinstance(value, str) or not value:
+            return None if value == "" else value
+        made = WriteOnlyCell(sheet, _NOT_IN_XML.sub("\ufffd", value)[:_EXCEL_CELL_CHARACTERS])
+        # openpyxl would take "=1+1" for a formula, and "#N/A" for an error.
+        made.data_type = "s"
+        if is_header or column in ("word", "target"):
+            made.font = bold
+        elif column in alignments:
+            made.alignment = alignments[column]
+        return made
+
+    for row in [header, *listed]:
+        sheet.append([cell(*pair, row is header) for pair in zip(row, header, strict=True)])
+    return sheet
+
+
+def save_workbook(book: Any, path: Path) -> None:
+    with replacing(path) as partial:
+        book.save(partial)
+
+
+def _csv_cell(value: Any) -> Any:
+    """After a space, "=" or "-" starts no formula, and the cell still shows as it was typed."""
+    if isinstance(value, str) and value.startswith(tuple("=+-@\t\r\n")):
+        return value if _NUMBER.fullmatch(value) else f" {value}"
+    return int(value) if isinstance(value, bool) else value

@@ -1,0 +1,41 @@
+"""BART's embeddings as word vectors, read without loading the model."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from safetensors import SafetensorError, safe_open
+
+from spacy_aaas.errors import AaasError
+from spacy_aaas.network.base import base_files
+from spacy_aaas.network.pieces import PieceSplitter
+
+_NAMES = ("shared.weight", "encoder.embed_tokens.weight", "decoder.embed_tokens.weight")
+
+
+class WordVectors:
+    def __init__(self, base_folder: Path, splitter: PieceSplitter | None = None) -> None:
+        self._splitter = splitter or PieceSplitter(base_folder)
+        file = base_files(base_folder)[-1]
+        try:
+            self._table = _mapped_embeddings(file)
+        except (SafetensorError, OSError, RuntimeError, StopIteration):
+            raise AaasError(
+                f"{file}: BART's embeddings cannot be read. Download it again."
+            ) from None
+
+    def __call__(self, word: str) -> NDArray[np.float32] | None:
+        """None for a word of several pieces, whose parts say little about its meaning."""
+        pieces: Sequence[int] = self._splitter.split(word)
+        return self._table[pieces[0]].float().numpy() if len(pieces) == 1 else None
+
+
+def _mapped_embeddings(file: Path) -> torch.Tensor:
+    if file.suffix == ".bin":
+        tensors = torch.load(file, "cpu", weights_only=True, mmap=True)
+        return next(tensor for name, tensor in tensors.items() if name.endswith(_NAMES))
+    with safe_open(file, "pt") as stored:
+        names: list[str] = stored.keys()
+        return stored.get_tensor(next(name for name in names if name.endswith(_NAMES)))

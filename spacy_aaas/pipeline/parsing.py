@@ -1,0 +1,51 @@
+"""Gives gold Docs the parse that training and augmentation read their arguments from."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import spacy
+from spacy.language import Language
+from spacy.tokens import Doc
+
+from spacy_aaas.annotations.parse_check import has_parse
+from spacy_aaas.errors import AaasError
+from spacy_aaas.pipeline.component import MetaphorGenerator
+
+DEFAULT_PARSER = "en_core_web_sm"
+_SYNTAX: list[int | str] = ["TAG", "POS", "MORPH", "HEAD", "DEP"]
+
+
+def load_parser(name: str, *, exclude: Sequence[str] = ("ner", "lemmatizer")) -> Language:
+    try:
+        return spacy.load(name, exclude=exclude)
+    except OSError:
+        raise AaasError(
+            f'The parser "{name}" is neither an installed pipeline nor a folder. '
+            f"Run: python -m spacy download {DEFAULT_PARSER}"
+        ) from None
+
+
+def annotated(nlp: Language, docs: Iterable[Doc]) -> list[Doc]:
+    """Bare copies, after the components that come before ours. Ours may not be ready to run."""
+    copies = (
+        Doc(nlp.vocab, [t.text for t in doc], [bool(t.whitespace_) for t in doc]) for doc in docs
+    )
+    stream: Iterable[Doc] = copies
+    for _, pipe in nlp.pipeline:
+        if isinstance(pipe, MetaphorGenerator):
+            break
+        stream = pipe.pipe(stream) if hasattr(pipe, "pipe") else map(pipe, stream)
+    return list(stream)
+
+
+def add_parse(nlp: Language, docs: Iterable[Doc]) -> None:
+    """Parse the Docs that have no parse, keeping their tokens and labels."""
+    unparsed = [doc for doc in docs if len(doc) and not has_parse(doc)]
+    for doc, parsed in zip(unparsed, annotated(nlp, unparsed), strict=True):
+        if has_parse(parsed):
+            for token in parsed:
+                doc.vocab.strings.add(token.dep_)
+                doc.vocab.strings.add(token.tag_)
+                doc.vocab.morphology.add(str(token.morph))
+            syntax: Any = parsed.to_array(_SYNTAX)
+            doc.from_array(_SYNTAX, syntax)
