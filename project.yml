@@ -11,13 +11,22 @@ vars:
   # A hub name or a folder.
   base: "facebook/bart-base"
   config: "configs/default.cfg"
+  # mlm_augmenter's words to mask and substitutes for each. "auto" is the config's own, or 2 and 1
+  # for the sample.
+  j: "auto"
+  k: "auto"
+  mlm: "google-bert/bert-base-cased"
+  roberta: "FacebookAI/roberta-base"
   # true puts BART inside the package, for offline use.
   bundle_base: false
 
 directories: ["assets", "corpus", "training", "metrics", "packages"]
 
 workflows:
-  all: [fetch, parser, convert, configure, train, calibrate, evaluate, package, summary]
+  all: [fetch, parser, convert, configure, train, calibrate, novelty, evaluate, package, summary]
+  baseline: [fetch, convert, train-baseline]
+  paper: [fetch, parser, convert, moh-x, trofi, vua-verb, search]
+  study: [parser, run-study]
 
 commands:
   - name: fetch
@@ -51,6 +60,7 @@ commands:
         python scripts/configure.py assets/${vars.corpus}.json '${vars.config}'
         corpus/${vars.corpus} training/${vars.corpus}/config.cfg
         --parser '${vars.parser}' --base '${vars.base}'
+        --mlm '${vars.mlm}' --j ${vars.j} --k ${vars.k}
     deps:
       - "assets/${vars.corpus}.json"
       - "${vars.config}"
@@ -73,12 +83,25 @@ commands:
     script:
       - >-
         python scripts/calibrate.py training/${vars.corpus}/uncalibrated/model-best
-        corpus/${vars.corpus}/dev.spacy training/${vars.corpus}/model-best
+        corpus/${vars.corpus}/dev.spacy training/${vars.corpus}/calibrated
     deps:
       - "training/${vars.corpus}/uncalibrated/model-best"
       - "corpus/${vars.corpus}/dev.spacy"
     outputs:
+      - "training/${vars.corpus}/calibrated"
+
+  - name: novelty
+    help: "Fit the novelty layer, where the corpus has novelty scores"
+    script:
+      - >-
+        python scripts/novelty.py assets/${vars.corpus}.json training/${vars.corpus}/calibrated
+        training/${vars.corpus}/model-best metrics/${vars.corpus}-novelty.json
+    deps:
+      - "assets/${vars.corpus}.json"
+      - "training/${vars.corpus}/calibrated"
+    outputs:
       - "training/${vars.corpus}/model-best"
+      - "metrics/${vars.corpus}-novelty.json"
 
   - name: evaluate
     help: "Score the model on the test sets"
@@ -117,7 +140,78 @@ commands:
     help: "Make the weights trained on VUA the package's own"
     no_skip: true
     script:
-      - "python scripts/ship.py assets/${vars.corpus}.json training/${vars.corpus}/model-best metrics/${vars.corpus}.json"
+      - "python scripts/ship.py assets/${vars.corpus}.json training/${vars.corpus}/model-best metrics/${vars.corpus}.json metrics/${vars.corpus}-novelty.json"
     deps:
       - "training/${vars.corpus}/model-best"
       - "metrics/${vars.corpus}.json"
+
+  - name: train-baseline
+    help: "Train and score a RoBERTa token classifier on the same data"
+    script:
+      - >-
+        python scripts/baseline.py assets/${vars.corpus}.json corpus/${vars.corpus}
+        training/${vars.corpus}/baseline metrics/${vars.corpus}-baseline.json --roberta '${vars.roberta}'
+    deps:
+      - "configs/baseline.cfg"
+      - "corpus/${vars.corpus}"
+    outputs:
+      - "metrics/${vars.corpus}-baseline.json"
+
+  # The commands below keep their own finished runs.
+  - name: moh-x
+    help: "Ten-fold MOH-X: without arguments, with them, and with augmentation too"
+    no_skip: true
+    script:
+      - >-
+        python -m spacy_aaas cross-validate configs/cpu/moh-x.cfg corpus/${vars.corpus}/test/moh-x.spacy
+        -o metrics/moh-x/label-only --set 'paths.parser=${vars.parser}'
+        --set 'components.metaphor_generator.model.pattern=T*-L'
+      - >-
+        python -m spacy_aaas cross-validate configs/cpu/moh-x.cfg corpus/${vars.corpus}/test/moh-x.spacy
+        -o metrics/moh-x/plain --set 'paths.parser=${vars.parser}'
+      - >-
+        python -m spacy_aaas cross-validate configs/cpu/moh-x.cfg corpus/${vars.corpus}/test/moh-x.spacy
+        -o metrics/moh-x/augmented --set 'paths.parser=${vars.parser}'
+        --set corpora.train.j=2 --set corpora.train.k=1
+
+  - name: trofi
+    help: "Ten-fold TroFi, cut to clauses: without augmentation and with it"
+    no_skip: true
+    script:
+      - >-
+        python -m spacy_aaas cross-validate configs/cpu/trofi.cfg corpus/${vars.corpus}/paper/trofi-clauses.spacy
+        -o metrics/trofi/plain --set 'paths.parser=${vars.parser}'
+      - >-
+        python -m spacy_aaas cross-validate configs/cpu/trofi.cfg corpus/${vars.corpus}/paper/trofi-clauses.spacy
+        -o metrics/trofi/augmented --set 'paths.parser=${vars.parser}'
+        --set corpora.train.j=2 --set corpora.train.k=1
+
+  - name: vua-verb
+    help: "VUA verb in the paper's setting: its split, given targets, no gate, beam 4"
+    script:
+      - >-
+        python -m spacy train configs/cpu/vua-verb.cfg --output training/vua-verb
+        --paths.train corpus/${vars.corpus}/paper/verb-train.spacy
+        --paths.dev corpus/${vars.corpus}/paper/verb-dev.spacy --paths.parser '${vars.parser}'
+      - >-
+        python -m spacy_aaas evaluate corpus/${vars.corpus}/test/vua-verb.spacy
+        --model training/vua-verb/model-best -o metrics/vua-verb.json
+    deps:
+      - "configs/cpu/vua-verb.cfg"
+      - "corpus/${vars.corpus}"
+    outputs:
+      - "metrics/vua-verb.json"
+
+  - name: search
+    help: "Algorithm 1 on MOH-X: the eight patterns, then j and k, then gamma"
+    no_skip: true
+    script:
+      - >-
+        python -m spacy_aaas search configs/cpu/moh-x.cfg corpus/${vars.corpus}/test/moh-x.spacy
+        -o metrics/moh-x/search --use-folds 3 --set 'paths.parser=${vars.parser}'
+
+  - name: run-study
+    help: "Dunn's study of four systems, with the shipped model beside them"
+    no_skip: true
+    script:
+      - "python -m spacy_aaas study --parser '${vars.parser}' --output metrics/study"

@@ -6,8 +6,9 @@ from pathlib import Path
 
 from step import load_without_parser, run
 
+from spacy_aaas.datasets.labelled import read_gold
 from spacy_aaas.experiments.calibration import calibrate
-from spacy_aaas.experiments.evaluation import predict_outcomes, read_gold
+from spacy_aaas.experiments.evaluation import predict_outcomes
 from spacy_aaas.pipeline.loading import generator_in
 from spacy_aaas.pipeline.storage import WEIGHTS_FILE, read_weights
 

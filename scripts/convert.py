@@ -1,15 +1,17 @@
-"""Writes the chosen corpus as train.spacy, dev.spacy and a folder of test sets."""
+"""Writes the chosen corpus as train.spacy, dev.spacy, test sets, and the paper's own splits."""
 
 import shutil
 from collections.abc import Iterable
 from pathlib import Path
 
 import spacy
-from spacy.tokens import Doc, DocBin
+from spacy.tokens import Doc
 from step import Choice, run
 
 from spacy_aaas.datasets import gum, vua
+from spacy_aaas.datasets.docbins import write_docs
 from spacy_aaas.datasets.sentences import LabelledSentence, without_overlap
+from spacy_aaas.datasets.subclasses import add_subclasses, read_units
 from spacy_aaas.datasets.verbs import read_verbs
 
 Splits = dict[str, list[LabelledSentence]]
@@ -28,18 +30,18 @@ def main(choice_file: Path, output: Path) -> None:
         split = "dev" if gum.genre_of(path) in gum.DEVELOPMENT_GENRES else "test"
         trees.setdefault(f"trees/gum-{split}", []).extend(gum.read_trees(path, vocab))
 
-    # Short sentences such as "I know." recur in unrelated texts.
-    held_out = [s for name, sentences in splits.items() if name != "train" for s in sentences]
-    held_out += [LabelledSentence([t.text for t in doc]) for docs in trees.values() for doc in docs]
-    published = splits.pop("train")
-    train = without_overlap(published, held_out)
-    print(f"Dropped {len(published) - len(train)} training sentences that match held-out ones.")
-
+    tests = [s for name, sentences in splits.items() if name.startswith("test/") for s in sentences]
+    tests += [LabelledSentence([t.text for t in doc]) for docs in trees.values() for doc in docs]
     shutil.rmtree(output, ignore_errors=True)
-    # spaCy tokenises every other sentence again, so the model meets "laid-back" whole and split.
-    _write(output, "train", (s.to_doc(vocab, keep_tokens=i % 2 == 0) for i, s in enumerate(train)))
     for name, sentences in splits.items():
-        _write(output, name, (sentence.to_doc(vocab) for sentence in sentences))
+        kept, is_train = [s for s in sentences if s.labels], name.endswith("train")
+        if is_train:
+            # Short sentences such as "I know." recur in unrelated texts.
+            published, kept = kept, without_overlap(kept, tests + splits[name[:-5] + "dev"])
+            print(f"{name}: dropped {len(published) - len(kept)} sentences that are held out.")
+        # spaCy tokenises every other one again, so the model meets "laid-back" whole and split.
+        docs = [s.to_doc(vocab, keep_tokens=not (is_train and i % 2)) for i, s in enumerate(kept)]
+        _write(output, name, docs)
     for name, docs in trees.items():
         _write(output, name, docs)
 
@@ -57,10 +59,20 @@ def _read_vua(choice: Choice) -> Splits:
         "test/vua-content": vua.read_content_words(
             folder / "vuamc_corpus_test.csv", folder / "all_pos_tokens_test_gold_labels.csv", genres
         ),
+        "paper/all-pos-train": vua.read_all_pos(folder / "VUA_seq_formatted_train.csv"),
+        "paper/all-pos-dev": vua.read_all_pos(folder / "VUA_seq_formatted_val.csv"),
+        "paper/verb-train": read_verbs(folder / "VUA_formatted_train_noVAL.csv", genres),
+        "paper/verb-dev": read_verbs(folder / "VUA_formatted_val.csv", genres),
     }
+    if "vuamc-fine/News.csv" in choice.checksums:
+        units = read_units(choice.path("vuamc-fine"))
+        for name in ("dev", "test/vua-all-pos", "test/vua-verb", "test/vua-content"):
+            add_subclasses(splits[name], units)
     for name, file in ZERO_SHOT_SETS.items():
         if file in choice.checksums:
             splits[name] = read_verbs(choice.path(file))
+    if "test/trofi" in splits:
+        splits["paper/trofi-clauses"] = [c for s in splits["test/trofi"] for c in s.clauses()]
     return splits
 
 
@@ -72,9 +84,7 @@ def _read_sample(choice: Choice) -> Splits:
 def _write(output: Path, name: str, docs: Iterable[Doc]) -> None:
     path = output / f"{name}.spacy"
     path.parent.mkdir(parents=True, exist_ok=True)
-    written = DocBin(docs=docs, store_user_data=True)
-    written.to_disk(path)
-    print(f"{path}: {len(written):,} sentences")
+    print(f"{path}: {write_docs(path, docs):,} sentences")
 
 
 if __name__ == "__main__":

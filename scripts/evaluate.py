@@ -5,11 +5,13 @@ from pathlib import Path
 
 from step import Choice, load_without_parser, run
 
+from spacy_aaas.datasets.docbins import read_docs
+from spacy_aaas.datasets.labelled import read_gold
 from spacy_aaas.experiments.arguments import score_arguments
-from spacy_aaas.experiments.evaluation import FORMAT_VERSION, predict_outcomes, read_docs, read_gold
+from spacy_aaas.experiments.calibration import reliability
+from spacy_aaas.experiments.evaluation import FORMAT_VERSION, predict_outcomes, scores_with_interval
 from spacy_aaas.experiments.tables import breakdown_table
 from spacy_aaas.pipeline.loading import Options, describe, generator_in
-from spacy_aaas.pipeline.scorer import summarise
 
 
 def main(choice_file: Path, model: Path, corpus: Path, output: Path) -> None:
@@ -17,7 +19,8 @@ def main(choice_file: Path, model: Path, corpus: Path, output: Path) -> None:
     sets, arguments = {}, {}
     for file in [corpus / "dev.spacy", *sorted(corpus.glob("test/*.spacy"))]:
         outcomes = predict_outcomes(nlp, read_gold(file, nlp.vocab))
-        sets[file.stem] = summarise(outcomes, generator_in(nlp).threshold)
+        sets[file.stem] = scores_with_interval(outcomes, generator_in(nlp).threshold)
+        sets[file.stem]["content_words"] = reliability(outcomes)
         print(file, breakdown_table(sets[file.stem]), sep="\n", flush=True)
     for file in sorted(corpus.glob("trees/*.spacy")):
         arguments[file.stem] = score_arguments(nlp, read_docs(file, nlp.vocab))

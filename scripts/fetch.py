@@ -6,13 +6,13 @@ from pathlib import Path
 from step import SAMPLE_NOTICE, Choice, run
 from wasabi import msg
 
-from spacy_aaas.datasets.sources import OutOfReachError, data_folder, fetch, sources_in
+from spacy_aaas.datasets.sources import DataFolder, OutOfReachError, sources_in
 from spacy_aaas.errors import AaasError
 
-DOWNLOADS = Path("assets")
+DATA = DataFolder.choose(downloads=Path("assets"))
 SAMPLE = Path("corpus/sample-source")
-# These only add test sets, so training does not wait for them.
-OPTIONAL_FOLDERS = ("moh-x", "trofi", "gum")
+# These only add test sets, sub-classes and novelty, so training does not wait for them.
+OPTIONAL_FOLDERS = ("moh-x", "trofi", "gum", "vuamc-fine", "vuamc-novelty", "brysbaert")
 
 
 def main(corpus: str, output: Path) -> None:
@@ -38,14 +38,12 @@ def _vua() -> Choice:
             checksums |= _fetch_folder(folder)
         except OutOfReachError as error:
             print(f"The scores will leave out {folder}. {error}")
-    return Choice("vua", None, str(data_folder(DOWNLOADS)), checksums)
+    return Choice("vua", None, str(DATA.path), checksums)
 
 
 def _fetch_folder(folder: str) -> dict[str, str]:
-    sources = sources_in(folder)
-    for source in sources:
-        fetch(source, DOWNLOADS)
-    return {source.name: source.sha256 for source in sources}
+    DATA.files_in(folder)
+    return {source.name: source.checksums[0] for source in sources_in(folder)}
 
 
 def _sample(notice: str) -> Choice:

@@ -18,6 +18,12 @@ SAMPLE_NOTICE = (
     "This is the bundled sample corpus, which is tiny and model-labelled. "
     "It shows that the steps work: the model and its scores mean little."
 )
+SAMPLE_SCHEDULE = {
+    "training.max_steps": 120,
+    "training.eval_frequency": 40,
+    "training.batcher.size": 100,
+    "training.optimizer.learn_rate.warmup_steps": 10,
+}
 
 
 @dataclass

@@ -4,12 +4,14 @@ import hashlib
 import os
 import tomllib
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 import requests
 
 from spacy_aaas.errors import AaasError
-from spacy_aaas.files.writing import replacing
+from spacy_aaas.files.limits import read_bytes
+from spacy_aaas.files.writing import make_folder, replacing
 
 DATA_VARIABLE = "AAAS_DATA"
 _TIMEOUT_SECONDS = 20
@@ -23,35 +25,61 @@ class OutOfReachError(AaasError):
 class Source:
     name: str  # Its path in the data folder.
     url: str
-    sha256: str
+    # Any will do: SHA-256, or git's id of the blob.
+    checksums: tuple[str, ...]
+    # Another file in the same folder that may stand in for this one.
+    stand_in: str | None = None
+
+    def accepts(self, data: bytes) -> bool:
+        blob = hashlib.sha1(b"blob %d\0" % len(data) + data, usedforsecurity=False)
+        return bool({hashlib.sha256(data).hexdigest(), blob.hexdigest()} & set(self.checksums))
 
 
+@cache
 def sources_in(folder: str) -> list[Source]:
     listed = tomllib.loads(Path(__file__).with_name("sources.toml").read_text("utf-8"))["source"]
     return [
-        Source(f"{folder}/{name}", f"{entry['url']}/{name}", sha256)
+        Source(
+            f"{folder}/{name}", f"{entry['url']}/{name}", tuple(sums.split()), entry.get("stand_in")
+        )
         for entry in listed
         if entry["folder"] == folder
-        for name, sha256 in entry["files"].items()
+        for name, sums in entry["files"].items()
     ]
 
 
-def data_folder(downloads: Path) -> Path:
-    return Path(os.environ.get(DATA_VARIABLE) or downloads).expanduser()
+@dataclass(frozen=True)
+class DataFolder:
+    path: Path
+    may_download: bool
 
+    @classmethod
+    def choose(cls, named: str | Path | None = None, *, downloads: Path) -> "DataFolder":
+        """A folder that is named, here or in AAAS_DATA, is only read."""
+        named = named or os.environ.get(DATA_VARIABLE)
+        return cls(Path(named or downloads).expanduser(), may_download=not named)
 
-def fetch(source: Source, downloads: Path) -> Path:
-    """Give the verified file. With AAAS_DATA set it must be there, and nothing is downloaded."""
-    path = data_folder(downloads) / source.name
-    if not path.is_file():
-        if os.environ.get(DATA_VARIABLE):
-            raise OutOfReachError(f"{path} is missing. Put {source.url} there.")
-        _download(source, path)
-    if hashlib.sha256(path.read_bytes()).hexdigest() != source.sha256:
-        raise AaasError(
-            f"{path} is not the published file: its SHA-256 differs. Put {source.url} there."
-        )
-    return path
+    def file(self, name: str) -> Path:
+        sources = sources_in(name.rpartition("/")[0])
+        return self.fetch(next(source for source in sources if source.name == name))
+
+    def files_in(self, folder: str) -> list[Path]:
+        return list(map(self.fetch, sources_in(folder)))
+
+    def fetch(self, source: Source) -> Path:
+        """Give the verified file."""
+        path = self.path / source.name
+        if not path.is_file() and source.stand_in and path.with_name(source.stand_in).is_file():
+            path = path.with_name(source.stand_in)
+        if not path.is_file():
+            if not self.may_download:
+                raise OutOfReachError(f"{path} is missing. Put {source.url} there.")
+            _download(source, path)
+        if not source.accepts(read_bytes(path)):
+            raise AaasError(
+                f"{path} is not the published file: its checksum differs. Put {source.url} there."
+            )
+        return path
 
 
 def _download(source: Source, path: Path) -> None:
@@ -63,8 +91,8 @@ def _download(source: Source, path: Path) -> None:
         raise OutOfReachError(
             f"{path} is missing, and its download failed ({type(error).__name__}). {way_out}"
         ) from None
-    if hashlib.sha256(response.content).hexdigest() != source.sha256:
-        raise AaasError(f"The download for {path} has the wrong SHA-256. {way_out}")
-    path.parent.mkdir(parents=True, exist_ok=True)
+    if not source.accepts(response.content):
+        raise AaasError(f"The download for {path} has the wrong checksum. {way_out}")
+    make_folder(path.parent)
     with replacing(path) as partial:
         partial.write_bytes(response.content)

@@ -4,7 +4,9 @@ import ast
 import re
 from pathlib import Path
 
-from spacy_aaas.datasets.sentences import LabelledSentence, split_words
+from spacy.parts_of_speech import IDS as UNIVERSAL_TAGS
+
+from spacy_aaas.datasets.sentences import LabelledSentence, SentenceId, read_label, split_words
 from spacy_aaas.files.tables import Row, read_rows
 
 _MARK = "M_"
@@ -23,18 +25,21 @@ VALIDATION_TEXTS = frozenset(
     }
 )
 
-SentenceId = tuple[str, str]
-
 
 def read_all_pos(path: Path) -> list[LabelledSentence]:
-    """Read a VUA_seq_formatted file, less the sentences that nobody annotated."""
+    """Read a VUA_seq_formatted file. Sentences that nobody annotated get no labels."""
     sentences = []
-    for row in read_rows(path, ["txt_id", "sen_ix", "sentence", "label_seq", "pos_seq", "genre"]):
-        if _was_annotated(row["txt_id"], row["sen_ix"]):
-            words = split_words(row["sentence"])
-            labels = [label == 1 for label in _list(row, "label_seq", len(words))]
-            tags = [str(tag) for tag in _list(row, "pos_seq", len(words))]
-            sentences.append(LabelledSentence(words, list(enumerate(labels)), tags, row["genre"]))
+    for row in read_rows(path, ["sentence", "label_seq"]):
+        words = split_words(row["sentence"])
+        labels = [read_label(row, label) for label in _list(row, "label_seq", len(words))]
+        sentence = LabelledSentence(words, genre=row.cells.get("genre"))
+        sentence.id = row.cells.get("txt_id", ""), row.cells.get("sen_ix", "")
+        if "pos_seq" in row.cells:
+            sentence.tags = [_universal(tag) for tag in _list(row, "pos_seq", len(words))]
+        if was_annotated(*sentence.id):
+            sentence.labels = [(i, label) for i, label in enumerate(labels) if label is not None]
+        sentence.n_blank_labels = len(words) - len(sentence.labels)
+        sentences.append(sentence)
     return sentences
 
 
@@ -47,13 +52,15 @@ def read_marked(path: Path) -> dict[SentenceId, LabelledSentence]:
     """Read the shared task's format, in which M_ marks a metaphor and other words are literal."""
     sentences = {}
     for row in read_rows(path, ["txt_id", "sentence_id", "sentence_txt"]):
-        marked = split_words(row["sentence_txt"])
-        if marked and _was_annotated(row["txt_id"], row["sentence_id"]):
-            sentences[row["txt_id"], row["sentence_id"]] = LabelledSentence(
-                words=[word.replace(_MARK, "") or word for word in marked],
-                labels=[(i, _MARK in word) for i, word in enumerate(marked)],
-                genre=row.cells.get("genre"),
-            )
+        key, marked = (row["txt_id"], row["sentence_id"]), split_words(row["sentence_txt"])
+        if key in sentences:
+            raise row.error("an earlier row has the same txt_id and sentence_id.")
+        words = [word.replace(_MARK, "") or word for word in marked]
+        sentences[key] = LabelledSentence(words, genre=row.cells.get("genre"), id=key)
+        if was_annotated(*key):
+            sentences[key].labels = [(i, _MARK in word) for i, word in enumerate(marked)]
+        else:
+            sentences[key].n_blank_labels = len(words)
     return sentences
 
 
@@ -65,7 +72,8 @@ def read_training_texts(
     dev: list[LabelledSentence] = []
     for (text_id, _), sentence in read_marked(path).items():
         sentence.genre = genres.get(text_id)
-        (dev if text_id in VALIDATION_TEXTS else train).append(sentence)
+        if sentence.labels:
+            (dev if text_id in VALIDATION_TEXTS else train).append(sentence)
     return train, dev
 
 
@@ -85,10 +93,14 @@ def read_content_words(
     return [sentence for sentence in sentences.values() if sentence.labels]
 
 
-def _was_annotated(text_id: str, sentence_id: str) -> bool:
+def was_annotated(text_id: str, sentence_id: str) -> bool:
     if text_id != _PARTLY_CODED_TEXT:
         return True
     return int(re.sub(r"\D", "", sentence_id) or 0) in _CODED_SENTENCES
+
+
+def _universal(tag: object) -> str:
+    return str(tag) if tag in UNIVERSAL_TAGS else ""
 
 
 def _list(row: Row, column: str, length: int) -> list[object]:

@@ -2,13 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import torch
 from torch.nn.functional import binary_cross_entropy_with_logits
 
 from spacy_aaas.network.checkpoint import Calibration
-from spacy_aaas.pipeline.scorer import Outcome
+from spacy_aaas.pipeline.scorer import Outcome, summarise
 
 _THRESHOLDS = np.arange(5, 96) / 100
 _SMOOTHING = np.hanning(13)
@@ -41,6 +42,27 @@ def _platt_scaling(logits: torch.Tensor, gold: torch.Tensor) -> tuple[float, flo
 
     optimizer.step(objective)
     return round(parameters[0].exp().item(), 4), round(parameters[1].item(), 4)
+
+
+def best_threshold(outcomes: Sequence[Outcome]) -> float:
+    scores = np.array([outcome.score for outcome in outcomes])
+    return _best_threshold(scores, np.array([outcome.is_metaphor for outcome in outcomes]))
+
+
+def reliability(outcomes: Sequence[Outcome]) -> dict[str, Any]:
+    """For content words: expected calibration error in ten bins, and each threshold's scores."""
+    words = [outcome for outcome in outcomes if outcome.pos != "OTHER"]
+    scores = np.array([word.score for word in words])
+    gaps = np.array([word.is_metaphor for word in words]) - scores
+    error = np.abs(np.bincount((scores * 10).astype(int).clip(max=9), gaps)).sum()
+    summaries = {f"{n / 10}": summarise(words, n / 10) for n in range(1, 10)}
+    return {
+        "calibration_error": float(error / max(len(words), 1)),
+        "by_threshold": {
+            threshold: {name: summary[name] for name in ("precision", "recall", "f1")}
+            for threshold, summary in summaries.items()
+        },
+    }
 
 
 def _best_threshold(scores: np.ndarray, gold: np.ndarray) -> float:

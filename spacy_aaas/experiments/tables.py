@@ -27,4 +27,10 @@ def score_table(rows: Mapping[str, Mapping[str, Any]]) -> str:
 
 def breakdown_table(summary: Mapping[str, Any]) -> str:
     genres = {f"genre: {genre}": row for genre, row in summary["by_genre"].items()}
-    return score_table({"all": summary, **summary["by_word_class"], **genres})
+    scores = score_table({"all": summary, **summary["by_word_class"], **genres})
+    subclasses = [
+        (name, f"{row['metaphors']:,}", f"{100 * row['recall']:.1f}")
+        for name, row in summary["by_subclass"].items()
+    ]
+    header = ["Sub-class", "Metaphors", "Recall"]
+    return scores + (table(subclasses, header=header, divider=True) if subclasses else "")

@@ -15,16 +15,11 @@ def lines(path):
     return [json.loads(line) for line in Path(path).read_text(encoding="utf-8").splitlines()]
 
 
-@pytest.fixture
-def detect(cli, tiny_model):
-    return lambda *arguments: cli("detect", "--model", tiny_model, *arguments)
-
-
 def test_it_prints_each_metaphor_in_its_sentence_with_its_arguments(cli):
     code, out, err = cli("detect", "--text", TEXT)
     assert code == 0
     assert out.splitlines()[:2] == ["text-1", "  Inflation is *eating* our savings."]
-    assert out.splitlines()[2].endswith("subject: Inflation  object: savings")
+    assert out.splitlines()[2].endswith("subject: Inflation  object: savings  domain: food")
     assert err == "1 metaphor in 11 words of 1 document.\n"
 
 
@@ -52,7 +47,7 @@ def test_folders_are_read_in_order_and_each_file_once(detect):
     assert [r["id"][6:] for r in results] == ["a.TXT", "b.txt", "empty.txt", "more/c.md"]
     assert results[0]["text"] == "Café prices soared.\n"
     assert code == 0
-    assert "Skipped 1 file" in err
+    assert "Skipped 1 file ending in .png." in err
 
 
 @pytest.mark.parametrize("arguments", [[], ["-"]])
@@ -80,7 +75,7 @@ def test_a_long_text_is_cut_without_changing_its_results(detect, tiny_model, mon
 @pytest.mark.parametrize("name", ["missing.txt", "binary.txt", "table.csv", "empty", "link.txt"])
 def test_a_bad_input_gets_one_line_and_the_old_output_stays(detect, name):
     Path("binary.txt").write_bytes(b"\x89PNG\0\0\0\rIHDR")
-    Path("table.csv").write_text("text\nHi")
+    Path("table.csv").write_text("who,what\nA,Hi")
     Path("empty").mkdir()
     Path("link.txt").symlink_to("nowhere")
     Path("out.jsonl").write_text("precious")
@@ -93,7 +88,7 @@ def test_a_bad_input_gets_one_line_and_the_old_output_stays(detect, name):
 @pytest.mark.parametrize(
     "arguments",
     [
-        ["-o", "a.csv"],
+        ["-o", "a.pdf"],
         ["-o", "no/a.jsonl"],
         ["--model", "nope"],
         ["--base", "./nope"],
@@ -134,7 +129,9 @@ def test_a_run_resumes_only_what_is_still_right(detect, change, kept):
     setting = ["--threshold", "0.01"] if change == "setting" else []
     err = detect(".", *setting, "-o", "out.jsonl")[2]
     assert (f"Kept {kept} from" in err) if kept else ("Kept" not in err)
-    assert Path("out.jsonl").read_text() == detect(".", *setting, "-o", "-")[1]
+    written = Path("out.jsonl").read_text()
+    Path("out.jsonl").unlink()
+    assert written == detect(".", *setting, "-o", "-")[1]
 
 
 def test_two_runs_cannot_write_one_file(detect):

@@ -8,9 +8,12 @@ import spacy
 
 from spacy_aaas import AaasError
 from spacy_aaas.datasets import gum, vua
+from spacy_aaas.datasets.novelty import read_novelty
 from spacy_aaas.datasets.sentences import LabelledSentence, without_overlap
-from spacy_aaas.datasets.sources import OutOfReachError, Source, fetch, sources_in
+from spacy_aaas.datasets.sources import DataFolder, OutOfReachError, Source
+from spacy_aaas.datasets.subclasses import read_units
 from spacy_aaas.datasets.verbs import read_verbs
+from spacy_aaas.files.tables import read_rows
 
 
 def counts(sentences):
@@ -32,9 +35,35 @@ def test_text_that_nobody_annotated_is_left_out(data):
     assert counts(vua.read_all_pos(data / "vua/VUA_seq_formatted_val.csv"))[0] == 38_628 - 4_415
 
 
-def test_every_listed_checksum_matches_the_published_file(data, tmp_path):
-    sources = [s for folder in ("vua", "moh-x", "trofi", "gum") for s in sources_in(folder)]
-    assert len({fetch(source, tmp_path) for source in sources}) == 117
+def test_every_listed_checksum_matches_the_published_file(data):
+    folders = "vua vuamc-fine vuamc-novelty moh-x trofi gum brysbaert wordnet30 sotu"
+    folders += " sumo/kif sumo/mappings"
+    files = {path for name in folders.split() for path in DataFolder(data, False).files_in(name)}
+    assert len(files) == 267
+
+
+def test_novelty_scores_land_on_the_words_that_munch_gives_them_to(data):
+    corpus = {}
+    for split in ("train", "test"):
+        corpus |= vua.read_marked(data / f"vua/vuamc_corpus_{split}.csv")
+    units = read_units(data / "vuamc-fine")
+    rated, n_lost = read_novelty(data / "vuamc-novelty/vuamc_novelty.csv", corpus.values(), units)
+    ours = {("-".join(r.sentence.id), r.sentence.words[r.position], r.novelty) for r in rated}
+    theirs = [
+        (row["sid"], row["s0"].split("<b>")[1].split("</b>")[0], float(row["novelty"]))
+        for row in read_rows(data / "munch/for_generation.csv", ["sid"])
+    ]
+    assert n_lost < 0.04 * len(rated)
+    assert sum(each in ours for each in theirs) > 0.95 * len(theirs)
+
+
+def test_validation_texts_share_nothing_with_training_and_keep_their_punctuation(data):
+    train, dev = vua.read_training_texts(data / "vua/vuamc_corpus_train.csv", {})
+    assert not {s.id[0] for s in train} & {s.id[0] for s in dev}
+    assert len({s.id[0] for s in dev}) == 12
+    words = {word for sentence in train for word in sentence.words}
+    assert {"‘", "’", "—", "£697m"} <= words
+    assert not any("äó" in word for word in words)
 
 
 def test_trees_keep_their_spacing_and_relations(tmp_path):
@@ -54,10 +83,10 @@ def test_trees_keep_their_spacing_and_relations(tmp_path):
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        ("<teiHeader></teiHeader>", "line 1: the header has no column sentence"),
-        ("sentence,verb_idx,label\n", "has a header and no rows"),
-        ("sentence,verb_idx,label\nIt fell,1,1\nIt fell,2,1", 'line 3: verb_idx is "2"'),
-        ("sentence,verb_idx,label\nIt fell,1,maybe", 'line 2: label is "maybe"'),
+        ("<teiHeader></teiHeader>", "the header has no column sentence"),
+        ("sentence,verb_idx,label\n", "has no rows of data"),
+        ("sentence,verb_idx,label\nIt fell,1,1\nIt fell,2,1", 'row 3: verb_idx is "2"'),
+        ("sentence,verb_idx,label\nIt fell,1,maybe", 'row 2: the label is "maybe"'),
     ],
 )
 def test_a_wrong_table_is_never_read_as_empty(tmp_path, content, message):
@@ -71,6 +100,15 @@ def test_a_held_out_sentence_is_recognised_in_another_form():
     assert without_overlap(sentences, [LabelledSentence(["i", "don’t", "!"])]) == sentences[1:]
 
 
+def fetch(source, folder):
+    return DataFolder.choose(downloads=folder).fetch(source)
+
+
+def test_a_file_may_be_verified_by_its_git_blob_id():
+    source = Source("a", "", ("ce013625030ba8dba906f756967f9e9ca394464a",))
+    assert (source.accepts(b"hello\n"), source.accepts(b"hello")) == (True, False)
+
+
 @pytest.fixture
 def served(tmp_path, monkeypatch):
     monkeypatch.delenv("AAAS_DATA", raising=False)
@@ -80,7 +118,7 @@ def served(tmp_path, monkeypatch):
     with http.server.HTTPServer(("127.0.0.1", 0), handler) as server:
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         address, sha256 = f"http://127.0.0.1:{server.server_port}", hashlib.sha256(b"good")
-        yield lambda name: Source("vua/a.csv", f"{address}/{name}", sha256.hexdigest())
+        yield lambda name: Source("vua/a.csv", f"{address}/{name}", (sha256.hexdigest(),))
         server.shutdown()
 
 

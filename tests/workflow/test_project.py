@@ -6,6 +6,7 @@ import shutil
 import subprocess
 import sys
 import zipfile
+from importlib.util import find_spec
 
 import pytest
 from barts import ROOT
@@ -31,9 +32,20 @@ def run(project, step, *variables, data=None):
     return done.returncode, " ".join(done.stdout.split())
 
 
-def test_without_vua_all_uses_the_sample_and_packages_bart(project, parser, tiny_bart, tmp_path):
+def test_without_vua_all_uses_the_sample_and_packages_bart(
+    project, parser, tiny_bart, tiny_roberta, tmp_path
+):
     bart = shutil.copytree(tiny_bart, tmp_path / "a bart")
-    code, output = run(project, "all", "--vars.base", bart, "--vars.bundle_base", "true")
+    code, output = run(
+        project,
+        "all",
+        "--vars.base",
+        bart,
+        "--vars.bundle_base",
+        "true",
+        "--vars.mlm",
+        tiny_roberta,
+    )
     assert code == 0, output
     notice = "VUA is out of reach, so the sample is used"
     assert output.index(notice) < output.index("Training pipeline") < output.rindex(notice)
@@ -68,4 +80,17 @@ def test_auto_converts_again_when_vua_appears(project, data):
     for folder in (None, data):
         assert [run(project, step, data=folder)[0] for step in ("fetch", "convert")] == [0, 0]
         sizes.append(len(DocBin().from_disk(project / "corpus/auto/train.spacy")))
-    assert sizes == [110, 5809]
+    assert sizes == [110, 9140]
+
+
+@pytest.mark.skipif(
+    not find_spec("spacy_transformers"), reason="the baseline extra is not installed"
+)
+def test_the_baseline_trains_and_is_scored_on_the_same_targets(project, tiny_roberta):
+    code, output = run(
+        project, "baseline", "--vars.corpus", "sample", "--vars.roberta", tiny_roberta
+    )
+    assert code == 0, output
+    metrics = json.loads((project / "metrics/sample-baseline.json").read_text())
+    assert metrics["sets"]["sample"]["metaphors"] == 14
+    assert 0 < metrics["threshold"] < 1

@@ -1,0 +1,86 @@
+"""Trains the RoBERTa token classifier on a converted corpus, and scores it as ours is scored."""
+
+import json
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Annotated, Any
+
+import spacy
+import typer
+from spacy.cli.train import train
+from spacy.language import Language
+from spacy.tokens import Doc
+from step import SAMPLE_SCHEDULE, Choice, run
+
+from spacy_aaas.annotations.gold import LITERAL, METAPHOR, judgements_of
+from spacy_aaas.annotations.words import is_word, word_class
+from spacy_aaas.datasets.docbins import write_docs
+from spacy_aaas.datasets.labelled import read_gold
+from spacy_aaas.errors import missing_extra
+from spacy_aaas.experiments.calibration import best_threshold
+from spacy_aaas.experiments.evaluation import FORMAT_VERSION, scores_with_interval
+from spacy_aaas.experiments.tables import score_table
+from spacy_aaas.files.writing import make_folder, write_text
+from spacy_aaas.pipeline.scorer import Outcome
+
+CONFIG = Path("configs/baseline.cfg")
+
+
+def main(
+    choice_file: Path,
+    corpus: Path,
+    folder: Path,
+    output: Path,
+    roberta: Annotated[str, typer.Option()],
+) -> None:
+    if find_spec("spacy_transformers") is None:
+        raise missing_extra("The baseline", "baseline")
+    choice = Choice.read(choice_file)
+    overrides: dict[str, Any] = {"paths.roberta": roberta}
+    for name in ("train", "dev"):
+        tagged = make_folder(folder) / f"{name}.spacy"
+        write_docs(tagged, map(_with_tags, read_gold(corpus / f"{name}.spacy")))
+        overrides[f"paths.{name}"] = str(tagged)
+    train(
+        CONFIG, folder, overrides=overrides | (SAMPLE_SCHEDULE if choice.corpus == "sample" else {})
+    )
+
+    nlp = spacy.load(folder / "model-best")
+    files = [corpus / "dev.spacy", *sorted(corpus.glob("test/*.spacy"))]
+    outcomes = {file.stem: _outcomes(nlp, read_gold(file, nlp.vocab)) for file in files}
+    threshold = best_threshold(outcomes["dev"])
+    sets = {name: scores_with_interval(found, threshold) for name, found in outcomes.items()}
+    metrics = {"format_version": FORMAT_VERSION, "corpus": choice.corpus, "notice": choice.notice}
+    write_text(output, json.dumps(metrics | {"threshold": threshold, "sets": sets}, indent=2))
+    print(score_table(sets))
+
+
+def _with_tags(doc: Doc) -> Doc:
+    """A word that was not judged has no tag, and spaCy's tagger learns nothing from it."""
+    for token in doc:
+        token.tag_ = ""
+    for judgement in judgements_of(doc):
+        for token in judgement.target:
+            token.tag_ = METAPHOR if judgement.is_metaphor else LITERAL
+    return doc
+
+
+def _outcomes(nlp: Language, gold: list[Doc]) -> list[Outcome]:
+    transformer: Any = nlp.get_pipe("transformer")
+    tagger: Any = nlp.get_pipe("tagger")
+    bare = (Doc(nlp.vocab, [token.text for token in doc]) for doc in gold)
+    outcomes = []
+    for reference, doc in zip(gold, transformer.pipe(bare, batch_size=32), strict=True):
+        scores = tagger.model.predict([doc])[0][:, tagger.labels.index(METAPHOR)]
+        for judgement in judgements_of(reference):
+            target = judgement.target
+            score = max((float(scores[t.i]) for t in target if is_word(t.text)), default=0.0)
+            pos, genre = word_class(target[-1].pos_), reference.user_data.get("genre")
+            outcomes.append(
+                Outcome(judgement.is_metaphor, score, pos, genre, sentence=id(reference))
+            )
+    return outcomes
+
+
+if __name__ == "__main__":
+    run(main)

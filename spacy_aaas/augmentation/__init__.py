@@ -1,0 +1,1 @@
+"""More training sentences, made by a masked language model."""
