@@ -6,15 +6,17 @@ from typing import Any, NamedTuple
 
 from spacy.tokens import Doc
 
+from spacy_aaas.annotations.records import records_of
 from spacy_aaas.annotations.sentences import sentences_of
 from spacy_aaas.annotations.words import is_word
 from spacy_aaas.documents.chunks import chunks_of
 from spacy_aaas.documents.inputs import Input
+from spacy_aaas.documents.stored import FORMAT_VERSION
 from spacy_aaas.errors import AaasError
 from spacy_aaas.pipeline.loading import Options, describe, load_pipeline
 
-FORMAT_VERSION = 1
-
+# A word with this share of the threshold is a near miss. `review` samples those more densely.
+_NEAR_MISS = 0.2
 # The vocabulary keeps every new word, so the pipeline is renewed when it has this many.
 _MAX_STRINGS = 1_000_000
 
@@ -33,7 +35,10 @@ class Detector:
         self._nlp = load_pipeline(options)
         # A model that cannot load must stop the run, and not pass for a bad document.
         self._nlp("Ready.")
-        self.provenance = {"format_version": FORMAT_VERSION, **describe(self._nlp, options)}
+        self.provenance: dict[str, Any] = {
+            "format_version": FORMAT_VERSION,
+            **describe(self._nlp, options),
+        }
 
     def run(
         self, task: Sequence[Input], on_progress: Callable[[int], object] = lambda _: None
@@ -54,8 +59,8 @@ class Detector:
         self, task: Sequence[Input], on_progress: Callable[[int], object]
     ) -> list[dict[str, Any]]:
         results: list[dict[str, Any]] = [
-            {"id": document.id, "text": document.read(), "meta": {}, "n_words": 0}
-            | {"sentences": [], "metaphors": [], **self.provenance}
+            {"id": document.id, "text": document.read(), "meta": document.meta}
+            | {"n_words": 0, "sentences": [], "metaphors": [], "near_misses": [], **self.provenance}
             for document in task
         ]
         chunks = (
@@ -65,8 +70,20 @@ class Detector:
         )
         for doc, (number, offset, length) in self._nlp.pipe(chunks, as_tuples=True, batch_size=256):
             _add_chunk(results[number], doc, offset)
+            results[number]["near_misses"] += self._near_misses(doc, offset)
             on_progress(length)
         return results
+
+    def _near_misses(self, doc: Doc, offset: int) -> list[list[int]]:
+        settings = self.provenance["settings"]
+        return [
+            [offset + start, offset + start + len(record.text)]
+            for token in doc
+            for start, record in records_of(token)
+            if not record.is_metaphor
+            and record.score > _NEAR_MISS * settings["threshold"]
+            and (record.pos != "OTHER" or settings["words"] == "all")
+        ]
 
 
 def _add_chunk(result: dict[str, Any], doc: Doc, offset: int) -> None:
@@ -83,6 +100,8 @@ def _add_chunk(result: dict[str, Any], doc: Doc, offset: int) -> None:
 
 
 def _describe_failure(document: Input, error: Exception) -> str:
+    if document.fault:
+        return document.fault
     is_named = isinstance(error, AaasError) and str(error).startswith(str(document.content))
     if is_named:
         return document.id + str(error).removeprefix(str(document.content))

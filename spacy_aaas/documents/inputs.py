@@ -2,19 +2,26 @@
 
 import os
 import sys
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Any
 
+from spacy_aaas.documents.bundles import BUNDLE_SUFFIXES, read_bundle, unread_sheets
+from spacy_aaas.documents.formats import READERS, read_document
+from spacy_aaas.documents.metadata import MetadataTable, NamePattern
 from spacy_aaas.errors import AaasError
-from spacy_aaas.files.text import decode, read_text
+from spacy_aaas.files.limits import MAX_FILE_BYTES
+from spacy_aaas.files.text import decode
 
-TEXT_SUFFIXES = (".txt", ".text", ".md")
 # Read as text, these would give results for their markup.
-_STRUCTURED_SUFFIXES = (
-    *(".csv", ".tsv", ".xlsx", ".json", ".jsonl", ".conllu", ".spacy"),
-    *(".html", ".htm", ".xml", ".rtf", ".docx", ".pdf"),
-)
+_SAVE_AS = {
+    **dict.fromkeys((".doc", ".rtf", ".odt", ".pages"), ".docx"),
+    **dict.fromkeys((".xls", ".xlsm", ".ods", ".numbers"), ".xlsx"),
+    **dict.fromkeys((".xml", ".epub"), ".txt"),
+    ".json": ".jsonl",
+}
 # Enough text to fill several batches, and little enough to lose when a run is killed.
 _BYTES_PER_TASK = 100_000
 _DOCUMENTS_PER_TASK = 1000
@@ -22,40 +29,133 @@ _DOCUMENTS_PER_TASK = 1000
 
 @dataclass(frozen=True, slots=True)
 class Input:
-    """A document that is read only when its turn comes, by whichever process scores it."""
+    """A document. A file is read only when its turn comes, by whichever process scores it."""
 
     id: str
     size: int
     content: Path | str
+    meta: dict[str, Any] = field(default_factory=dict)
+    fault: str | None = None
 
     def read(self) -> str:
-        return self.content if isinstance(self.content, str) else read_text(self.content)
+        if self.fault:
+            raise AaasError(self.fault)
+        return self.content if isinstance(self.content, str) else read_document(self.content)
 
 
-def find_inputs(paths: Sequence[Path], texts: Sequence[str]) -> tuple[list[Input], int]:
-    """Give the documents in order, each once, and the number of other files in the folders."""
-    inputs: dict[object, Input] = {}
-    n_skipped = 0
-    for path in paths:
+@dataclass(frozen=True)
+class Layout:
+    """How to read the inputs."""
+
+    text_column: str | None = None
+    metadata: Path | None = None
+    name_pattern: str | None = None
+
+
+class Inputs:
+    """The documents in order, each once. Tables are streamed again at every iteration.
+
+    They are counted at once, so that a wrong column or pattern stops a run before it starts.
+    """
+
+    def __init__(
+        self, paths: Sequence[Path], texts: Sequence[str], layout: Layout, output: Path | None
+    ) -> None:
+        self._text_column = layout.text_column
+        self._table = MetadataTable(layout.metadata) if layout.metadata else None
+        self._pattern = NamePattern(layout.name_pattern) if layout.name_pattern else None
+        # By reason, each in the form that follows a number: "with no text".
+        self.skipped: Counter[tuple[str, str]] = Counter()
+        self.without_metadata: Counter[str] = Counter()
+        self._sources: dict[str, Input | Path] = {}
+        self._named = {os.path.realpath(path) for path in paths}
+        self._ours = {os.path.realpath(path) for path in (layout.metadata, output) if path}
+        if output and os.path.realpath(output) in self._named:
+            raise AaasError(f"{output} is also an input, and would be lost. Name another file.")
+        for path in paths:
+            self._add(path)
+        for number, text in enumerate(texts, 1):
+            self._sources[f"text-{number}"] = Input(f"text-{number}", len(text), text)
+        self.count = self.size = 0
+        for document in self._documents(self.skipped, self.without_metadata):
+            self.count, self.size = self.count + 1, self.size + document.size
+        if not self.count:
+            raise AaasError(f"{', '.join(map(str, paths))}: there is no text to read.")
+        for option, count in self.without_metadata.items():
+            if count == self.count:
+                raise AaasError(f"{option} fits no document. The first is {next(iter(self)).id}.")
+
+    def __iter__(self) -> Iterator[Input]:
+        return self._documents(Counter(), Counter())
+
+    def _add(self, path: Path) -> None:
         if str(path) == "-":
-            if "stdin" not in inputs:
-                inputs["stdin"] = _inline("stdin", decode(sys.stdin.buffer.read(), source="stdin"))
-            continue
-        files = [path]
-        if path.is_dir():
-            everything = list(_walk(path))
-            files = [file for file in everything if file.suffix.lower() in TEXT_SUFFIXES]
-            n_skipped += len(everything) - len(files)
-            if not files:
-                raise AaasError(f"{path}: no file here ends in {', '.join(TEXT_SUFFIXES)}.")
+            if "stdin" not in self._sources:
+                self._sources["stdin"] = _from_stream("stdin", sys.stdin.buffer)
+        elif path.is_dir():
+            self._add_folder(path)
         elif not path.exists():
             raise AaasError(f"{path}: no such file or folder.")
-        elif path.suffix.lower() in _STRUCTURED_SUFFIXES:
-            raise AaasError(f"{path}: only plain text can be read. Save it as a .txt file.")
-        for file in files:
-            inputs.setdefault(os.path.realpath(file), _from_file(file))
-    inline = [_inline(f"text-{number}", text) for number, text in enumerate(texts, 1)]
-    return [*inputs.values(), *inline], n_skipped
+        elif other := _SAVE_AS.get(path.suffix.lower()):
+            raise AaasError(f"{path}: this format cannot be read. Save it as {other}.")
+        elif path.is_file():
+            self._sources.setdefault(os.path.realpath(path), path)
+        else:
+            # A pipe can be read only once, and only here.
+            with path.open("rb") as stream:
+                self._sources[str(path)] = _from_stream(str(path), stream)
+
+    def _add_folder(self, folder: Path) -> None:
+        has_documents = False
+        for file in _walk(folder):
+            suffix = file.suffix.lower()
+            if os.path.realpath(file) in self._ours or suffix == ".partial":
+                continue
+            if suffix in READERS or suffix in BUNDLE_SUFFIXES:
+                has_documents = True
+                self._sources.setdefault(os.path.realpath(file), file)
+            else:
+                self.skipped["file", f"ending in {suffix}" if suffix else "with no suffix"] += 1
+        if not has_documents:
+            suffixes = ", ".join([*READERS, *BUNDLE_SUFFIXES])
+            raise AaasError(f"{folder}: no file here ends in {suffixes}.")
+
+    def _documents(
+        self, skipped: Counter[tuple[str, str]], unknown: Counter[str]
+    ) -> Iterator[Input]:
+        for source in self._sources.values():
+            found = [source] if isinstance(source, Input) else self._in_file(source, skipped)
+            for document in found:
+                known = {}
+                if self._pattern and isinstance(source, Path):
+                    known["--name-pattern"] = self._pattern.read(source)
+                if self._table:
+                    known["--metadata"] = self._table.read(document.id)
+                unknown.update(option for option, meta in known.items() if meta is None)
+                added = {
+                    key: value for meta in known.values() for key, value in (meta or {}).items()
+                }
+                yield replace(document, meta=document.meta | added)
+
+    def _in_file(self, path: Path, skipped: Counter[tuple[str, str]]) -> Iterator[Input]:
+        name = os.fsencode(path.as_posix()).decode("utf-8", "replace")
+        if path.suffix.lower() not in BUNDLE_SUFFIXES:
+            # A broken link fails when its turn comes.
+            yield Input(name, path.stat().st_size if path.is_file() else 0, path.absolute())
+            return
+        try:
+            for number, entry in enumerate(read_bundle(path, self._text_column), 1):
+                if entry.fault or entry.text.strip():
+                    yield Input(entry.id or f"{name}#{number}", len(entry.text), *entry[1:])
+                else:
+                    skipped["row", "with no text"] += 1
+            for _ in unread_sheets(path, self._text_column):
+                skipped["sheet", f"of {name} with other columns"] += 1
+        except AaasError as error:
+            # A stray table in a folder must not stop the texts around it.
+            if os.path.realpath(path) in self._named:
+                raise
+            yield Input(name, 0, "", fault=str(error))
 
 
 def tasks_of(inputs: Iterable[Input]) -> Iterator[list[Input]]:
@@ -72,24 +172,21 @@ def tasks_of(inputs: Iterable[Input]) -> Iterator[list[Input]]:
         yield task
 
 
-def _inline(name: str, text: str) -> Input:
-    return Input(name, len(text), text)
-
-
-def _from_file(path: Path) -> Input:
-    name = os.fsencode(path.as_posix()).decode("utf-8", "replace")
-    if path.is_file():
-        return Input(name, path.stat().st_size, path.absolute())
-    # A pipe can be read only once, and only here. A broken link fails when its turn comes.
-    return _inline(name, read_text(path)) if path.exists() else Input(name, 0, path.absolute())
+def _from_stream(name: str, stream: Any) -> Input:
+    data = stream.read(MAX_FILE_BYTES + 1)
+    if len(data) > MAX_FILE_BYTES:
+        raise AaasError(f"{name}: one document may have {MAX_FILE_BYTES // 10**6} MB. Split it.")
+    return Input(name, len(data), decode(data, source=name))
 
 
 def _walk(folder: Path) -> Iterator[Path]:
-    """Hidden files are left out, among them the "._" twins that macOS leaves in archives."""
+    """Hidden files are left out, as are macOS's "._" twins and Office's "~$" locks."""
 
     def refuse(error: OSError) -> None:
         raise AaasError(f"{error.filename}: {error.strerror}.")
 
     for parent, folders, files in os.walk(folder, onerror=refuse):
         folders[:] = sorted(name for name in folders if not name.startswith("."))
-        yield from (Path(parent, name) for name in sorted(files) if not name.startswith("."))
+        yield from (
+            Path(parent, name) for name in sorted(files) if not name.startswith((".", "~$"))
+        )

@@ -1,27 +1,22 @@
 """One run of `detect`: documents in, results out, on whichever engine."""
 
 import json
-from collections.abc import Callable, Generator, Iterable, Sequence
+from collections.abc import Callable, Generator, Iterable
 from contextlib import closing
 from dataclasses import dataclass
-from typing import Any, Protocol
+from itertools import islice
+from pathlib import Path
 
 from spacy_aaas.documents.detector import Detector, Outcome
-from spacy_aaas.documents.inputs import Input, tasks_of
+from spacy_aaas.documents.inputs import Input, Inputs, tasks_of
+from spacy_aaas.documents.progress import Progress
 from spacy_aaas.documents.ray_engine import run_on_ray
-from spacy_aaas.documents.results_file import ResultsFile
+from spacy_aaas.documents.results_file import ResultsFile, open_results
+from spacy_aaas.documents.stored import Result
+from spacy_aaas.documents.totals import Totals
 from spacy_aaas.documents.workers import run_in_workers
 from spacy_aaas.errors import AaasError
 from spacy_aaas.pipeline.loading import Options
-
-
-class Watcher(Protocol):
-    def scored(self, n_characters: int) -> None:
-        """Part of a document is done."""
-
-    def finished(self, size: int) -> None: ...
-
-    def failed(self, message: str) -> None: ...
 
 
 @dataclass(frozen=True)
@@ -33,66 +28,73 @@ class Placement:
     ray_address: str | None = None
 
 
-@dataclass
-class Totals:
-    documents: int = 0
-    words: int = 0
-    metaphors: int = 0
-    resumed: int = 0
-    failed: int = 0
-
-    def add(self, result: dict[str, Any]) -> None:
-        self.documents += 1
-        self.words += result["n_words"]
-        self.metaphors += len(result["metaphors"])
-
-
 def run_job(
-    inputs: Sequence[Input],
+    inputs: Inputs,
     options: Options,
     placement: Placement,
-    output: ResultsFile | Callable[[str], None],
-    watcher: Watcher,
+    output: Path | None,
+    on_result: Callable[[Result], object] | None = None,
 ) -> Totals:
-    """`output` is a file to resume and add to, or a function that takes each line."""
-    # Loaded here for every engine: its errors are clearer, and the cache is built only once.
-    detector = Detector(options)
-    totals = Totals()
+    """`output` is resumed if a run to it was cut short. `on_result` is given every document's."""
+    with Progress(inputs) as progress:
+        job = _Job(progress, on_result)
+        if output is None:
+            job.run(inputs, options, placement, None)
+            return job.totals
+        with open_results(output) as results:
+            job.run(inputs, options, placement, results)
+            job.totals.outcome = _finish(results, job.totals)
+    return job.totals
 
-    def count(size: int, result: dict[str, Any] | str) -> None:
-        if isinstance(result, str):
-            totals.failed += 1
-            watcher.failed(result)
+
+class _Job:
+    def __init__(self, progress: Progress, on_result: Callable[[Result], object] | None) -> None:
+        self.totals, self._progress, self._on_result = Totals(), progress, on_result
+
+    def run(
+        self, inputs: Inputs, options: Options, placement: Placement, results: ResultsFile | None
+    ) -> None:
+        # Loaded here for every engine: its errors are clearer, and the cache is built only once.
+        detector = Detector(options)
+        for document, earlier in results.resume(inputs, detector.provenance) if results else ():
+            self._count(document.size, str(earlier) if isinstance(earlier, AaasError) else earlier)
+        self.totals.resumed = self.totals.documents
+
+        tasks = tasks_of(islice(inputs, self.totals.documents + self.totals.failed, None))
+        if placement.engine == "ray":
+            outcomes = run_on_ray(tasks, options, placement.workers, placement.ray_address)
+        elif placement.workers and placement.workers > 1:
+            outcomes = run_in_workers(tasks, options, placement.workers)
         else:
-            totals.add(result)
-        watcher.finished(size)
+            outcomes = self._run_here(tasks, detector)
+        del detector  # Workers need its memory, above all on a GPU.
+        with closing(outcomes):
+            for size, line, error in outcomes:
+                if results and line:
+                    results.write(line)
+                self._count(size, json.loads(line) if line else str(error))
 
-    if isinstance(output, ResultsFile):
-        for i, earlier in enumerate(output.resume(inputs, detector.provenance)):
-            count(inputs[i].size, str(earlier) if isinstance(earlier, AaasError) else earlier)
-        totals.resumed = totals.documents
-    write = output.write if isinstance(output, ResultsFile) else output
+    def _run_here(
+        self, tasks: Iterable[list[Input]], detector: Detector
+    ) -> Generator[Outcome, None, None]:
+        for task in tasks:
+            yield from detector.run(task, self._progress.scored)
 
-    tasks = tasks_of(inputs[totals.documents + totals.failed :])
-    if placement.engine == "ray":
-        outcomes = run_on_ray(tasks, options, placement.workers, placement.ray_address)
-    elif placement.workers and placement.workers > 1:
-        outcomes = run_in_workers(tasks, options, placement.workers)
-    else:
-        outcomes = _run_here(tasks, detector, watcher)
-    del detector  # Workers need its memory, above all on a GPU.
-    with closing(outcomes):
-        for outcome in outcomes:
-            if outcome.line is None:
-                count(outcome.size, str(outcome.error))
-            else:
-                write(outcome.line)
-                count(outcome.size, json.loads(outcome.line))
-    return totals
+    def _count(self, size: int, result: Result | str) -> None:
+        if isinstance(result, str):
+            self.totals.failed += 1
+            self._progress.failed(result)
+        else:
+            self.totals.add(result)
+            if self._on_result:
+                with self._progress.paused():
+                    self._on_result(result)
+        self._progress.finished(size)
 
 
-def _run_here(
-    tasks: Iterable[list[Input]], detector: Detector, watcher: Watcher
-) -> Generator[Outcome, None, None]:
-    for task in tasks:
-        yield from detector.run(task, watcher.scored)
+def _finish(results: ResultsFile, totals: Totals) -> str:
+    """Results with a document missing do not replace a file that may have it."""
+    if totals.failed and (results.path.exists() or not totals.documents):
+        return f"{results.path} was left as it was. The results are in {results.partial}."
+    results.finish()
+    return f"Wrote {results.path}."

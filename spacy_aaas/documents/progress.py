@@ -2,21 +2,20 @@
 
 import sys
 import time
-from collections.abc import Sequence
 from contextlib import AbstractContextManager
 
 from tqdm import tqdm
 
-from spacy_aaas.cli.highlighting import printable
-from spacy_aaas.documents.inputs import Input
+from spacy_aaas.documents.inputs import Inputs
+from spacy_aaas.files.wording import printable
 
 _SECONDS_BETWEEN_LINES = 15
 
 
 class Progress(AbstractContextManager["Progress"]):
-    def __init__(self, inputs: Sequence[Input]) -> None:
-        self._n_documents, self._n_done = len(inputs), 0
-        self._total = max(1, sum(document.size for document in inputs))
+    def __init__(self, inputs: Inputs) -> None:
+        self._n_documents, self._n_done = inputs.count, 0
+        self._total = max(1, inputs.size)
         self._finished = self._under_way = 0
         self._last_line = time.monotonic()
         self._bar = tqdm(

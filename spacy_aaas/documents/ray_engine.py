@@ -16,7 +16,7 @@ import torch
 
 from spacy_aaas.documents.detector import Detector, Outcome
 from spacy_aaas.documents.inputs import Input
-from spacy_aaas.errors import AaasError
+from spacy_aaas.errors import AaasError, missing_extra
 from spacy_aaas.pipeline.loading import Options
 
 # A task that kills its actor this often is the cause, and stops the run.
@@ -79,10 +79,7 @@ def _import_ray(*, local: bool) -> Any:
     try:
         import ray.data
     except ImportError:
-        raise AaasError(
-            '--engine ray needs the "ray" extra of spacy-aaas. In its checkout, run: '
-            'pip install ".[ray]"'
-        ) from None
+        raise missing_extra("--engine ray", "ray") from None
     return ray
 
 

@@ -1,21 +1,24 @@
-"""Writes JSONL results so that a killed run can go on and a failed one harms nothing.
+"""Writes results so that a killed run can go on and a failed one harms nothing.
 
-Lines go to NAME.partial, which becomes NAME only when the run has succeeded. Each line names its
+Lines of JSON go to NAME.partial, which becomes NAME only when the run has succeeded. Each names its
 document, model and settings, so that file is all the state that resuming needs.
 """
 
 import json
 import os
 import shutil
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, BinaryIO
 
 from filelock import FileLock, Timeout
 
+from spacy_aaas.documents.exports import WRITERS, export
 from spacy_aaas.documents.inputs import Input
+from spacy_aaas.documents.stored import Result, read_results
 from spacy_aaas.errors import AaasError
+from spacy_aaas.files.writing import check_output
 
 
 class ResultsFile:
@@ -23,8 +26,8 @@ class ResultsFile:
         self.path, self.partial, self._stream = path, partial, stream
 
     def resume(
-        self, inputs: Sequence[Input], provenance: Mapping[str, Any]
-    ) -> Iterator[dict[str, Any] | AaasError]:
+        self, inputs: Iterable[Input], provenance: Mapping[str, Any]
+    ) -> Iterator[tuple[Input, Result | AaasError]]:
         """Yield what an earlier run made of the first inputs, and drop whatever follows.
 
         A line is kept only if this run would write the same one. An input that still cannot be
@@ -37,15 +40,15 @@ class ResultsFile:
             if not line:
                 break
             try:
-                expected = {"id": document.id, "text": document.read(), **provenance}
+                expected = {"id": document.id, "text": document.read(), "meta": document.meta}
             except AaasError as error:
-                yield error
+                yield document, error
                 continue
             result = _parse(line)
-            if any(result.get(key) != value for key, value in expected.items()):
+            if any(result.get(key) != value for key, value in {**expected, **provenance}.items()):
                 break
             kept += len(line)
-            yield result
+            yield document, result
             line = self._stream.readline()
         self._stream.truncate(kept)
 
@@ -56,6 +59,10 @@ class ResultsFile:
     def finish(self) -> None:
         os.fsync(self._stream.fileno())
         self._stream.close()
+        if self.path.suffix.lower() != ".jsonl":
+            export(list(read_results(self.partial)), self.path)
+            self.partial.unlink()
+            return
         if self.path.exists():
             shutil.copymode(self.path, self.partial)
         self.partial.replace(self.path.resolve())
@@ -63,7 +70,7 @@ class ResultsFile:
 
 @contextmanager
 def open_results(path: Path) -> Iterator[ResultsFile]:
-    check_results_path(path)
+    check_output(path, list(WRITERS))
     # Resolved, so that a link keeps pointing at the results.
     final = path.resolve() if path.is_symlink() else path
     partial = final.with_name(f"{final.name}.partial")
@@ -82,13 +89,6 @@ def open_results(path: Path) -> Iterator[ResultsFile]:
         raise AaasError(f"{path}: another run is writing this file.") from None
     except OSError as error:
         raise AaasError(f"{path}: cannot write there ({error.strerror}).") from None
-
-
-def check_results_path(path: Path) -> None:
-    if path.is_dir() or path.suffix.lower() != ".jsonl":
-        raise AaasError(f"{path}: results go to a file whose name ends in .jsonl.")
-    if not path.parent.is_dir():
-        raise AaasError(f"{path}: there is no folder {path.parent}.")
 
 
 def _parse(line: bytes) -> dict[str, Any]:

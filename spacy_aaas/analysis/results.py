@@ -1,0 +1,184 @@
+"""The Python interface to a corpus's results. The commands are thin layers over it."""
+
+import sys
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from spacy_aaas.analysis import counting
+from spacy_aaas.analysis.filters import Filter
+from spacy_aaas.analysis.groups import Grouper
+from spacy_aaas.analysis.report import report_html
+from spacy_aaas.documents.exports import export
+from spacy_aaas.documents.hits import hit_table
+from spacy_aaas.documents.inputs import Inputs, Layout
+from spacy_aaas.documents.stored import Result, read_results
+from spacy_aaas.errors import AaasError, missing_extra
+from spacy_aaas.files.wording import listed, printable
+from spacy_aaas.files.writing import check_output, write_text
+
+PathName = str | PathLike[str]
+Words = str | Iterable[str] | None
+
+
+class Results:
+    """Documents and their metaphors. Iterating gives a dict for each, as in a line of JSONL."""
+
+    def __init__(self, documents: Iterable[Result]) -> None:
+        self._documents = list(documents)
+
+    def __iter__(self) -> Iterator[Result]:
+        return iter(self._documents)
+
+    def __len__(self) -> int:
+        return len(self._documents)
+
+    def __repr__(self) -> str:
+        n_hits = sum(len(document["metaphors"]) for document in self)
+        return f"<Results: {n_hits:,} metaphors in {len(self):,} documents>"
+
+    @classmethod
+    def read(cls, path: PathName) -> "Results":
+        """Open a .jsonl file of results."""
+        return cls(read_results(Path(path)))
+
+    def filter(
+        self,
+        *,
+        about: Words = None,
+        pos: Words = None,
+        min_score: float | None = None,
+        min_novelty: float | None = None,
+        source_domain: Words = None,
+        skip_repeats: bool = False,
+    ) -> "Results":
+        """Keep the hits that pass every test. `about` matches the arguments by lemma."""
+        chosen = Filter(
+            about=listed(about),
+            pos=[name.upper() for name in listed(pos)],
+            min_score=None if min_score is None else float(min_score),
+            min_novelty=None if min_novelty is None else float(min_novelty),
+            source_domain=[name.lower() for name in listed(source_domain)],
+            skip_repeats=skip_repeats,
+        )
+        return Results(chosen.apply(self))
+
+    def with_domains(self, word_list: PathName, *, base: str | None = None) -> "Results":
+        """Assign source domains again, from your own word list."""
+        from spacy_aaas.lexicon.domains import SourceDomains
+        from spacy_aaas.network.base import DEFAULT_BASE, locate_base
+        from spacy_aaas.network.vectors import WordVectors
+
+        domains = SourceDomains(WordVectors(locate_base(base or DEFAULT_BASE)), Path(word_list))
+
+        def assigned(metaphor: dict[str, Any]) -> dict[str, Any]:
+            found = None if metaphor["pos"] == "OTHER" else domains.of(metaphor["target"]["text"])
+            return metaphor | {"source_domain": found}
+
+        return Results(
+            each | {"metaphors": list(map(assigned, each["metaphors"]))} for each in self
+        )
+
+    def export(self, path: PathName) -> None:
+        """Write the format that the suffix names."""
+        export(self._documents, Path(path))
+
+    def to_dataframe(self) -> Any:
+        """A pandas DataFrame with a hit a row."""
+        try:
+            import pandas
+        except ImportError:
+            raise missing_extra("to_dataframe", "pandas") from None
+        header, rows = hit_table(self._documents)
+        return pandas.DataFrame(list(rows), columns=header)
+
+    def rates(self, by: str, *, time: str | None = None) -> list[dict[str, Any]]:
+        """Counts, and hits per 1,000 words with a 95% interval, for each group."""
+        return counting.rates(self._documents, Grouper(self._documents, time).labels(by))
+
+    def compare(self, by: str, *, time: str | None = None) -> list[dict[str, Any]]:
+        """Test each group against the rest."""
+        return counting.comparisons(self._documents, Grouper(self._documents, time).labels(by))
+
+    def report(
+        self, path: PathName, *, by: Words = None, time: str | None = None, title: str | None = None
+    ) -> None:
+        """Write one self-contained HTML page."""
+        check_output(Path(path), [".html", ".htm"])
+        if not self._documents:
+            raise AaasError("There are no documents to report on.")
+        write_text(Path(path), report_html(self._documents, by=listed(by), time=time, title=title))
+
+    def draw_review(self, path: PathName, *, size: int = 200, seed: int = 0) -> int:
+        """Write a sample of words to a new workbook, and give their number."""
+        from spacy_aaas.analysis.review_sheet import write_review_sheet
+        from spacy_aaas.analysis.sampling import draw
+
+        sample = draw(self._documents, size, seed)
+        if not sample:
+            raise AaasError("These results have no words to review.")
+        write_review_sheet(self._documents, sample, Path(path))
+        return len(sample)
+
+    def read_review(self, path: PathName) -> "Review":
+        """Read a workbook from `draw_review`, after a person has filled it in."""
+        from spacy_aaas.analysis.review import review_scores
+        from spacy_aaas.analysis.review_sheet import read_review_sheet
+
+        answers, n_blank = read_review_sheet(self._documents, Path(path))
+        scores = review_scores(self._documents, answers) | {"blank": n_blank}
+        return Review(scores, self._documents, answers)
+
+
+@dataclass(frozen=True, repr=False)
+class Review:
+    """`scores` has precision and recall, their intervals, and the counts behind them."""
+
+    scores: dict[str, Any]
+    _documents: Sequence[Result]
+    _answers: dict[Any, bool]
+
+    def corrected(self, *, model: str | None = None, base: str | None = None) -> Results:
+        """A copy of the results with the answers applied."""
+        from spacy_aaas.analysis.review import corrected
+        from spacy_aaas.pipeline.loading import Options
+
+        return Results(corrected(self._documents, self._answers, Options(model, base=base)))
+
+    def write_training_data(self, path: PathName) -> None:
+        from spacy_aaas.analysis.review import training_docs
+        from spacy_aaas.datasets.docbins import write_docs
+
+        check_output(Path(path), [".spacy"])
+        write_docs(Path(path), training_docs(self._documents, self._answers))
+
+
+def detect(
+    inputs: PathName | Iterable[PathName],
+    output: PathName | None = None,
+    *,
+    text_column: str | None = None,
+    metadata: PathName | None = None,
+    name_pattern: str | None = None,
+    model: str | None = None,
+    threshold: float | None = None,
+    words: str | None = None,
+    base: str | None = None,
+    workers: int | None = None,
+) -> Results:
+    """Find the metaphors in files and folders. With `output`, an interrupted run resumes."""
+    from spacy_aaas.documents.job import Placement, run_job
+    from spacy_aaas.pipeline.loading import Options
+
+    paths = [Path(inputs)] if isinstance(inputs, str | PathLike) else list(map(Path, inputs))
+    file = None if output is None else Path(output)
+    layout = Layout(text_column, None if metadata is None else Path(metadata), name_pattern)
+    found, documents = Inputs(paths, [], layout, file), list[Result]()
+    options = Options(model, threshold, words, base)
+    totals = run_job(found, options, Placement(workers=workers), file, documents.append)
+    if not documents:
+        raise AaasError("No document could be read, as said above.")
+    print(*map(printable, totals.summary(found)), sep="\n", file=sys.stderr)
+    return Results(documents)

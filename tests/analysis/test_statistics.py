@@ -1,0 +1,66 @@
+"""Our statistics against scipy's and statsmodels'."""
+
+import numpy as np
+import pytest
+from helpers import saved_result
+
+from spacy_aaas import Results
+from spacy_aaas.analysis.statistics import wilson_interval
+
+sm = pytest.importorskip("statsmodels.stats.api", reason="the research extra is not installed")
+stats = pytest.importorskip("scipy.stats")
+
+
+def corpus(hits, words, groups):
+    return Results(
+        saved_result("a", "It soared", *[("It", "soared", None)] * n, party=group)
+        | {"n_words": int(size)}
+        for n, size, group in zip(hits, words, groups, strict=True)
+    )
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_rates_and_comparisons_match_the_libraries(seed):
+    random = np.random.default_rng(seed)
+    groups, words = np.array([*"abc"] * 12), random.integers(500, 3000, 36)
+    hits = random.poisson(words * random.gamma(4, 0.002, 36) * np.where(groups == "a", 1.4, 1))
+    results, inside = corpus(hits, words, groups.tolist()), groups == "a"
+
+    def rate(documents, axis=-1):
+        return 1000 * hits[documents].sum(axis) / words[documents].sum(axis)
+
+    ours, rest = np.flatnonzero(inside), np.flatnonzero(~inside)
+    row, tests = results.rates("party")[0], results.compare("party")
+    interval = stats.bootstrap([ours], rate, method="percentile", rng=0).confidence_interval
+    assert (row["per_1000"], row["low"], row["high"]) == pytest.approx(
+        (rate(ours), *interval), rel=0.02
+    )
+
+    cells = [[hits[side].sum(), (words - hits)[side].sum()] for side in (ours, rest)]
+    g_squared = stats.chi2_contingency(cells, correction=False, lambda_="log-likelihood").statistic
+    assert tests[0]["log_likelihood"] == pytest.approx(g_squared)
+    assert 2 ** tests[0]["log_ratio"] == pytest.approx(rate(ours) / rate(rest))
+    shuffled = stats.permutation_test(
+        [ours, rest], lambda a, b, axis: rate(a, axis) - rate(b, axis), rng=0
+    )
+    assert tests[0]["p"] == pytest.approx(shuffled.pvalue, abs=0.025)
+    adjusted = sm.multipletests([test["p"] for test in tests], method="holm")[1]
+    assert [test["p_holm"] for test in tests] == pytest.approx(adjusted.tolist())
+
+
+def test_one_odd_document_convinces_log_likelihood_and_not_the_verdict():
+    (test,) = corpus([200, *[2] * 19], [1000] * 20, "a" * 10 + "b" * 10).compare("party")
+    assert test["log_likelihood"] > 100
+    assert test["p_holm"] > 0.5
+
+
+def test_a_small_or_empty_group_gets_no_false_precision():
+    first, second = corpus([1, 0], [10, 0], "ab").rates("party")
+    assert (first["per_1000"], first["low"], second["per_1000"]) == (100, None, 0)
+
+
+@pytest.mark.parametrize(("yes", "n"), [(0, 5), (7, 9), (80, 80)])
+def test_the_interval_of_a_share_is_wilsons(yes, n):
+    assert wilson_interval(yes, n) == pytest.approx(
+        sm.proportion_confint(yes, n, method="wilson"), abs=1e-6
+    )
