@@ -2,19 +2,31 @@
 
 import io
 import sys
+from collections.abc import Callable
 from typing import Annotated
 
 import typer
 
-from spacy_aaas import __version__
+from spacy_aaas.about import __version__
+from spacy_aaas.cli import analysis
+from spacy_aaas.cli.augment import augment
+from spacy_aaas.cli.convert import convert
 from spacy_aaas.cli.detect import detect
 from spacy_aaas.cli.evaluate import evaluate
-from spacy_aaas.cli.highlighting import printable
+from spacy_aaas.cli.experiments import cross_validate, search
+from spacy_aaas.cli.review import finetune, review
+from spacy_aaas.cli.study import study
 from spacy_aaas.errors import AaasError
+from spacy_aaas.files.wording import printable
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
-app.command()(detect)
-app.command()(evaluate)
+_PANELS: dict[str, list[Callable[..., None]]] = {
+    "For a corpus": [detect, analysis.export, analysis.report, analysis.domains, review, finetune],
+    "For labelled data": [convert, evaluate, augment, cross_validate, search, study],
+}
+for _panel, _commands in _PANELS.items():
+    for _command in _commands:
+        app.command(rich_help_panel=_panel)(_command)
 
 
 def _show_version(wanted: bool) -> None:

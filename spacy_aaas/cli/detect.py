@@ -2,21 +2,17 @@
 
 import json
 import sys
-from contextlib import nullcontext
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated, Any
 
 import typer
 from typer import Argument, Option
 
 from spacy_aaas.cli import options
 from spacy_aaas.cli.highlighting import highlighted
-from spacy_aaas.cli.progress import Progress
-from spacy_aaas.documents.inputs import find_inputs
+from spacy_aaas.documents.inputs import Inputs, Layout
 from spacy_aaas.errors import AaasError
-
-if TYPE_CHECKING:
-    from spacy_aaas.documents.job import Totals
+from spacy_aaas.files.wording import printable
 
 
 def detect(
@@ -24,7 +20,8 @@ def detect(
         list[Path] | None,
         Argument(
             metavar="INPUT...",
-            help="Text files, folders, or - for standard input.",
+            help="Folders; text, Markdown, HTML, DOCX, PDF, CSV, TSV, XLSX, JSONL, CoNLL-U or "
+            ".spacy files; or - for standard input.",
             # Checked later, so that an unreadable file gets one line and stops nothing else.
             readable=False,
         ),
@@ -32,7 +29,16 @@ def detect(
     text: Annotated[list[str] | None, Option(help="A text to read. May be repeated.")] = None,
     output: Annotated[
         Path | None,
-        Option("--output", "-o", help="A .jsonl file, or - for JSONL on standard output."),
+        Option("--output", "-o", help=f"{options.OUTPUT_FORMATS} - is JSONL on standard output."),
+    ] = None,
+    text_column: Annotated[
+        str | None, Option(help="A table's column of text.", show_default="by its name")
+    ] = None,
+    metadata: Annotated[
+        Path | None, Option(help="A table with a row for each file name or id.", readable=False)
+    ] = None,
+    name_pattern: Annotated[
+        str | None, Option(help="Metadata in file names, such as {year}_{speaker}_{party}.")
     ] = None,
     words: Annotated[
         str | None,
@@ -52,57 +58,26 @@ def detect(
         str | None, Option(help="A Ray cluster to use.", show_default="start a local Ray")
     ] = None,
 ) -> None:
-    """Print the metaphors in texts, with their subjects and objects, or write them as JSONL."""
+    """Print the metaphors in texts, with their subjects and objects, or write them to a file."""
     if engine not in ("local", "ray"):
         raise AaasError(f'--engine must be "local" or "ray", not "{engine}".')
     if ray_address and engine != "ray":
         raise AaasError("--ray-address needs --engine ray.")
     if not paths and not text and sys.stdin.isatty():
         raise AaasError('Name a file or a folder, or try: --text "Prices soared."')
-    inputs, n_skipped = find_inputs(paths or ([] if text else [Path("-")]), text or [])
+    file = None if str(output) == "-" else output
+    layout = Layout(text_column, metadata, name_pattern)
+    inputs = Inputs(paths or ([] if text else [Path("-")]), text or [], layout, file)
 
     from spacy_aaas.documents.job import Placement, run_job
-    from spacy_aaas.documents.results_file import open_results
     from spacy_aaas.pipeline.loading import Options
 
+    def show(result: dict[str, Any]) -> None:
+        typer.echo(json.dumps(result) if output else highlighted(result))
+
     settings = Options(model, threshold, words, base, device, runtime)
-    to_file = output is not None and str(output) != "-"
-    with (
-        open_results(output) if output and to_file else nullcontext() as results,
-        Progress(inputs) as progress,
-    ):
-
-        def show(line: str) -> None:
-            with progress.paused():
-                typer.echo(line if output else highlighted(json.loads(line)))
-
-        placement = Placement(engine, workers, ray_address)
-        totals = run_job(inputs, settings, placement, results or show, progress)
-        summary = _summary(totals, n_skipped)
-        if results and totals.failed and (results.path.exists() or not totals.documents):
-            summary += f" {results.path} was left as it was."
-            summary += f" The results are in {results.partial}." if totals.documents else ""
-        elif results:
-            results.finish()
-            summary += f" Wrote {results.path}."
-    if totals.documents:
-        typer.echo(summary, err=True)
+    placement = Placement(engine, workers, ray_address)
+    totals = run_job(inputs, settings, placement, file, None if file else show)
+    for line in totals.summary(inputs) if totals.documents else ():
+        typer.echo(printable(line), err=True)
     raise typer.Exit(1 if totals.failed else 0)
-
-
-def _summary(totals: "Totals", n_skipped: int) -> str:
-    summary = (
-        f"{_count(totals.metaphors, 'metaphor')} in {_count(totals.words, 'word')} "
-        f"of {_count(totals.documents, 'document')}."
-    )
-    if totals.resumed:
-        summary += f" Kept {totals.resumed:,} from an unfinished run."
-    if n_skipped:
-        summary += f" Skipped {_count(n_skipped, 'file')} not named .txt, .text or .md."
-    if totals.failed:
-        summary += f" {_count(totals.failed, 'document')} failed."
-    return summary
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"

@@ -15,7 +15,9 @@ from spacy_aaas.files.writing import replacing
 def evaluate(
     paths: Annotated[
         list[Path],
-        Argument(metavar="DATA...", help="Labelled .spacy files, or folders.", readable=False),
+        Argument(
+            metavar="DATA...", help="Files of labels, or folders of .spacy files.", readable=False
+        ),
     ],
     output: Annotated[
         Path | None, Option("--output", "-o", help="Also write the scores to this .json file.")
@@ -26,15 +28,19 @@ def evaluate(
     device: options.Device = None,
     runtime: options.Runtime = None,
 ) -> None:
-    """Give accuracy, precision, recall, F1 and counts, by word class and genre."""
+    """Give accuracy, precision, recall, F1 and counts, by word class, genre and sub-class."""
     files = [file for path in paths for file in _files(path)]
     if output is not None and output.suffix.lower() != ".json":
         raise AaasError(f"{output}: scores go to a file whose name ends in .json.")
 
-    from spacy_aaas.experiments.evaluation import FORMAT_VERSION, predict_outcomes, read_gold
+    from spacy_aaas.datasets.labelled import read_gold
+    from spacy_aaas.experiments.evaluation import (
+        FORMAT_VERSION,
+        predict_outcomes,
+        scores_with_interval,
+    )
     from spacy_aaas.experiments.tables import breakdown_table
     from spacy_aaas.pipeline.loading import Options, describe, generator_in, load_pipeline
-    from spacy_aaas.pipeline.scorer import summarise
 
     settings = Options(model, threshold, "all", base, device, runtime)
     nlp = load_pipeline(settings)
@@ -43,7 +49,7 @@ def evaluate(
     with replacing(output) if output else nullcontext() as partial:
         sets = {}
         for file, docs in gold.items():
-            sets[str(file)] = summarise(predict_outcomes(nlp, docs), threshold)
+            sets[str(file)] = scores_with_interval(predict_outcomes(nlp, docs), threshold)
             print(f"{file}, at threshold {threshold}", breakdown_table(sets[str(file)]), sep="\n")
         if partial:
             scores = {"format_version": FORMAT_VERSION, **describe(nlp, settings), "sets": sets}

@@ -1,18 +1,12 @@
 """A line of results as text for a person: each sentence with its metaphors below it."""
 
-import re
 from bisect import bisect_right
 from itertools import groupby
 from typing import Any
 
 from typer import style
 
-_CONTROL_CHARACTERS = re.compile(r"[\x00-\x1f\x7f-\x9f]")
-
-
-def printable(text: str) -> str:
-    """Users' text on one line, and unable to command the terminal."""
-    return _CONTROL_CHARACTERS.sub("\ufffd", re.sub(r"\s+", " ", text))
+from spacy_aaas.files.wording import printable
 
 
 def highlighted(result: dict[str, Any]) -> str:
@@ -47,4 +41,6 @@ def _details(metaphor: dict[str, Any]) -> str:
     for role in ("subject", "object"):
         if metaphor[role] is not None:
             parts.append(f"{role}: {style(printable(metaphor[role]['text']), fg='cyan')}")
+    if metaphor["source_domain"]:
+        parts.append(f"domain: {printable(metaphor['source_domain'])}")
     return "  ".join(parts)

@@ -1,8 +1,9 @@
-"""The options that choose and set up the model, which several commands share."""
+"""The options that several commands share."""
 
+from pathlib import Path
 from typing import Annotated
 
-from typer import Option
+from typer import Argument, Option
 
 Model = Annotated[
     str | None,
@@ -17,3 +18,8 @@ Device = Annotated[str | None, Option(help="auto, cpu, cuda or cuda:N.", show_de
 Runtime = Annotated[
     str | None, Option(help="auto (fast), or torch (float32).", show_default="auto")
 ]
+ResultsFile = Annotated[Path, Argument(help="A .jsonl file from `detect`.", readable=False)]
+Parser = Annotated[str, Option(help="A pipeline with a tagger and a parser: a name or a folder.")]
+Seed = Annotated[int, Option(min=0, help="The seed of every random choice.")]
+
+OUTPUT_FORMATS = "A .jsonl, .csv, .tsv, .xlsx, .conllu, .spacy or .json (Label Studio) file."

@@ -1,0 +1,85 @@
+"""`spacy-aaas review` and `spacy-aaas finetune`."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Argument, Option, echo
+
+from spacy_aaas.cli import options
+from spacy_aaas.errors import AaasError
+from spacy_aaas.files.wording import counted, percent
+from spacy_aaas.files.writing import check_output
+
+
+def review(
+    results: options.ResultsFile,
+    output: Annotated[
+        Path | None,
+        Option("--output", "-o", help="A new .xlsx to fill in. With --read, the corrected .jsonl."),
+    ] = None,
+    size: Annotated[int, Option(min=3, help="How many words to draw.")] = 200,
+    seed: options.Seed = 0,
+    read: Annotated[Path | None, Option(help="A filled-in workbook.", readable=False)] = None,
+    training_data: Annotated[
+        Path | None, Option(help="With --read, a .spacy file to write for `finetune`.")
+    ] = None,
+    model: options.Model = None,
+    base: options.Base = None,
+) -> None:
+    """Draw words to check in Excel, or read the answers back for precision and recall."""
+    from spacy_aaas.analysis.results import Results
+
+    if read is None:
+        if output is None or training_data:
+            raise AaasError(
+                "Give --output sample.xlsx to draw a sample, or --read to read one back."
+            )
+        n_words = Results.read(results).draw_review(output, size=size, seed=seed)
+        echo(f'Wrote {counted(n_words, "word")} to {output}. Put yes or no under "metaphor".')
+        echo(f"Then run: spacy-aaas review {results} --read {output}")
+        return
+    for path, suffix in ((output, ".jsonl"), (training_data, ".spacy")):
+        if path:
+            check_output(path, [suffix], inputs=[results, read])
+    answers = Results.read(results).read_review(read)
+    _show(answers.scores)
+    if output:
+        answers.corrected(model=model, base=base).export(output)
+        echo(f"Wrote the corrected results to {output}.")
+    if training_data:
+        answers.write_training_data(training_data)
+        echo(f"Wrote {training_data}. To train: spacy-aaas finetune {training_data} -o my-model")
+
+
+def finetune(
+    labels: Annotated[Path, Argument(help="A .spacy file, or a file of labels.", readable=False)],
+    output: Annotated[Path, Option("--output", "-o", help="A new folder for the model.")],
+    epochs: Annotated[int, Option(min=1, help="Passes over the labels.")] = 3,
+    seed: options.Seed = 0,
+    model: options.Model = None,
+    base: options.Base = None,
+) -> None:
+    """Train the shipped model further, and compare before and after on held-back rows."""
+    from spacy_aaas.experiments import finetuning
+    from spacy_aaas.experiments.tables import score_table
+
+    scores = finetuning.finetune(labels, output, model=model, base=base, epochs=epochs, seed=seed)
+    echo(f"On the quarter of the sentences that was held back:\n{score_table(scores)}")
+    for name, row in scores.items():
+        echo(f"F1 {name}: {percent(row['f1'], row['f1_interval'])}")
+    echo(f"Wrote {output}. To use it: spacy-aaas detect TEXTS --model {output}")
+
+
+def _show(scores: dict[str, Any]) -> None:
+    from wasabi import table
+
+    rows = [(name, *(f"{n:,}" for n in row.values())) for name, row in scores["strata"].items()]
+    echo(table(rows, header=["Words", "In the corpus", "Judged", "Metaphors"], divider=True))
+    for name in ("precision", "recall"):
+        known = scores[name] is not None
+        value = (
+            percent(scores[name], scores[f"{name}_interval"]) if known else "judge more rows first"
+        )
+        echo(f"{name.title()}: {value}")
+    if scores["blank"]:
+        echo(f"Not judged: {counted(scores['blank'], 'blank row')}.")
