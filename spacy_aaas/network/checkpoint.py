@@ -32,9 +32,10 @@ class Calibration:
     slope: float = 1.0
     intercept: float = 0.0
     threshold: float = 0.5
-    # Between these gate logits the decoder has an equal say. Outside them the gate is sure.
-    doubt_from: float = -2.0
-    doubt_to: float = 2.0
+    # Between these gate logits the decoder has an equal say. A wider band is slower, and gained
+    # nothing on validation data.
+    doubt_from: float = -1.25
+    doubt_to: float = 0.25
 
 
 @dataclass(frozen=True)
