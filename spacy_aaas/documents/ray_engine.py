@@ -4,6 +4,7 @@ import atexit
 import logging
 import os
 import pickle
+import secrets
 import shutil
 import site
 import tempfile
@@ -19,8 +20,6 @@ from spacy_aaas.documents.inputs import Input
 from spacy_aaas.errors import AaasError, missing_extra
 from spacy_aaas.pipeline.loading import Options
 
-# A task that kills its actor this often is the cause, and stops the run.
-_MAX_RETRIES = 3
 _HOME_VARIABLES = ("HOME", "USERPROFILE")
 
 
@@ -60,8 +59,6 @@ def run_on_ray(
             compute=ray.data.ActorPoolStrategy(size=n_actors),
             num_cpus=n_threads,
             num_gpus=1 if n_gpus else 0,
-            max_restarts=-1,
-            max_task_retries=_MAX_RETRIES,
         )
         for row in results.iter_rows():
             yield from pickle.loads(row["outcomes"])
@@ -76,6 +73,11 @@ def _import_ray(*, local: bool) -> Any:
         # Read when Ray is imported. Despite its name, it keeps Ray on loopback on Linux too.
         os.environ["RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER"] = "0"
         os.environ["RAY_USAGE_STATS_ENABLED"] = "0"
+        # Ray would keep its token in the daemons' home folder, which the actors do not share.
+        os.environ.setdefault("RAY_AUTH_MODE", "token")
+        os.environ.setdefault("RAY_AUTH_TOKEN", secrets.token_hex(32))
+        # Ray Data makes Ray's own core print a harmless error at every start.
+        os.environ.setdefault("RAY_BACKEND_LOG_LEVEL", "fatal")
     try:
         import ray.data
     except ImportError:

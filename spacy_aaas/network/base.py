@@ -34,11 +34,11 @@ def locate_base(base: str) -> Path:
         raise _unavailable(base, "there is no such folder")
     try:
         # The cache comes first, so that a machine with no network does not wait for one.
-        return _from_hub(base, cached_only=True)
+        return _from_cache(base)
     except OSError:
         logger.warning("Downloading %s from the Hugging Face hub. This happens once.", base)
     try:
-        return _from_hub(base, cached_only=False)
+        return _from_hub(base)
     except Exception as error:  # The hub's client has no common base class for its failures.
         cause = f"it is not a folder, and the hub did not supply it ({type(error).__name__})"
         raise _unavailable(base, cause) from None
@@ -87,13 +87,26 @@ def quiet_transformers() -> Iterator[None]:
             transformers_logging.enable_progress_bar()
 
 
-def _from_hub(name: str, *, cached_only: bool) -> Path:
+def _from_cache(name: str) -> Path:
+    """`hf_hub_download` may call the hub even when it is told to use only local files."""
+    from huggingface_hub import try_to_load_from_cache
+
+    def fetch(file: str) -> Path:
+        found = try_to_load_from_cache(name, file)
+        if not isinstance(found, str):
+            raise FileNotFoundError(file)
+        return Path(found)
+
+    return _collect(fetch)[0].parent
+
+
+def _from_hub(name: str) -> Path:
     from huggingface_hub import hf_hub_download
     from huggingface_hub.errors import RemoteEntryNotFoundError
 
     def fetch(file: str) -> Path:
         try:
-            return Path(hf_hub_download(name, file, local_files_only=cached_only))
+            return Path(hf_hub_download(name, file))
         except RemoteEntryNotFoundError:
             raise FileNotFoundError(file) from None
 

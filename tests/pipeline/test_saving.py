@@ -104,6 +104,23 @@ def test_without_the_hub_there_is_one_clear_error_and_a_folder_works(tmp_path):
     assert "*faded*" in worked.stdout
 
 
+def test_once_bart_is_downloaded_nothing_calls_out(nlp):
+    nlp(TEXT)
+    code = """
+import os, sys, spacy
+os.environ.pop("ORT_DISABLE_TELEMETRY", None)
+def watch(event, details):
+    starts_runtime = event == "import" and details[0] == "onnxruntime"
+    if (starts_runtime and not os.getenv("ORT_DISABLE_TELEMETRY")) or event == "socket.getaddrinfo":
+        os._exit(1)
+sys.addaudithook(watch)
+nlp = spacy.blank("en")
+nlp.add_pipe("metaphor_generator")
+print(nlp("Hope faded.")._.metaphors[0].target)
+"""
+    assert subprocess.check_output([sys.executable, "-c", code], text=True) == "faded\n"
+
+
 def test_every_entry_point_loads_and_the_metadata_states_the_terms():
     package = distribution("spacy-aaas")
     assert [callable(entry.load()) for entry in package.entry_points] == [True] * 8
