@@ -17,7 +17,7 @@ NO_DOMAIN = "none"
 
 # A domain's likeness to a word is the mean cosine of its few nearest words.
 _NEAREST = 3
-_MIN_LIKENESS = 0.3
+_MIN_LIKENESS = 0.27
 
 Vectors = Callable[[str], NDArray[np.float32] | None]
 

@@ -31,10 +31,13 @@ def annotated(nlp: Language, docs: Iterable[Doc]) -> list[Doc]:
         Doc(nlp.vocab, [t.text for t in doc], [bool(t.whitespace_) for t in doc]) for doc in docs
     )
     stream: Iterable[Doc] = copies
-    for _, pipe in nlp.pipeline:
+    # `spacy train` disables the annotating components while it initialises the others.
+    active = {*nlp.pipe_names, *nlp.config["training"]["annotating_components"]}
+    for name, pipe in nlp.components:
         if isinstance(pipe, MetaphorGenerator):
             break
-        stream = pipe.pipe(stream) if hasattr(pipe, "pipe") else map(pipe, stream)
+        if name in active:
+            stream = pipe.pipe(stream) if hasattr(pipe, "pipe") else map(pipe, stream)
     return list(stream)
 
 

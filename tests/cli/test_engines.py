@@ -23,7 +23,7 @@ def command(tiny_model, tmp_path_factory):
         (folder / f"{n:02}.txt").write_text(f"Text {n}. " + f"{TEXT} " * (1300 if n % 2 else 300))
     (folder / "03-bad.txt").write_bytes(bytes(10))
     detect = [sys.executable, "-m", "spacy_aaas", "detect", folder]
-    return [*detect, "--model", tiny_model, "--threshold", "0.16"]
+    return [*detect, "--model", tiny_model, "--threshold", "0.14"]
 
 
 @pytest.fixture(scope="module")

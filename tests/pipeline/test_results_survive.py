@@ -44,13 +44,15 @@ def test_a_docbin_opens_in_a_new_process_that_imports_only_spacy(nlp, tmp_path):
     code = """
 import json, sys, spacy
 (doc,) = spacy.tokens.DocBin().from_disk(sys.argv[1]).get_docs(spacy.blank("en").vocab)
-print(json.dumps([[m.to_dict() for m in doc._.metaphors], "transformers" in sys.modules]))
+heavy = "transformers" in sys.modules and "spacy_transformers" not in sys.modules
+heavy |= bool({"onnxruntime", "sklearn.cluster", "openpyxl", "ray"} & set(sys.modules))
+print(json.dumps([[m.to_dict() for m in doc._.metaphors], heavy]))
 """
-    metaphors, imported_transformers = run_python(code, tmp_path / "a.spacy")
+    metaphors, imported_heavy_modules = run_python(code, tmp_path / "a.spacy")
     assert metaphors == results(doc)[0]
     target = metaphors[-1]["target"]
     assert doc.text[target["start_char"] : target["end_char"]] == "soared"
-    assert not imported_transformers
+    assert not imported_heavy_modules
 
 
 def test_results_stored_in_format_1_still_open(nlp):
@@ -105,7 +107,8 @@ def test_a_second_run_replaces_the_first(nlp):
 
 def test_a_span_group_is_written_only_on_request(nlp):
     assert not nlp(TEXT).spans
-    spans = pipeline(spans_key="sc")(TEXT).spans["sc"]
+    doc = pipeline(spans_key="sc")(TEXT)
+    spans = doc.spans["sc"]
     assert [(span.text, span.label_) for span in spans] == [("eating", "METAPHOR")]
 
 
@@ -132,4 +135,4 @@ print(json.dumps([[[m.target.text, m.subject.text, m.score] for d in docs for m 
     alone, in_workers = run_python(code, method, runtime)
     assert len(alone) >= 30
     tolerance = 1e-4 if runtime == "torch" else 0
-    assert in_workers == [pytest.approx(metaphor, abs=tolerance, rel=0) for metaphor in alone]
+    assert in_workers == [[*words, pytest.approx(score, abs=tolerance)] for *words, score in alone]

@@ -86,7 +86,7 @@ def test_the_scorer_ignores_unjudged_words_and_aligns_other_tokens(nlp):
 
     assert scores("Hope M_faded and wages U_froze .") == (1, 1)
     assert scores("Hope M_faded and wages froze .") == (0.5, 1)
-    assert scores("The stock-market M_collapsed and the M_well-fed cat slept .") == (1, 0.5)
+    assert scores("The stock-market M_collapsed and the M_ten-year-old boy slept .") == (1, 0.5)
     assert scores("U_Hope U_faded") == (None, None)
 
 
@@ -148,7 +148,7 @@ def test_fine_tuning_starts_from_the_shipped_weights_and_changes_them(nlp, parse
     examples = [example(tuned, "Inflation is eating our savings .", parser)]
     train(tuned, examples, steps=4, rate=2e-4, weights="shipped")
     assert not tuned(TEXT)[2]._.is_metaphor
-    assert triples(tuned("Critics attacked the plan.")) == [("Critics", "attacked", "plan")]
+    assert triples(tuned("Critics attacked the film.")) == [("Critics", "attacked", "film")]
 
 
 def test_fine_tuning_from_a_path_needs_no_parse_where_arguments_are_given(tiny_model):

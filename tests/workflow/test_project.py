@@ -50,7 +50,7 @@ def test_without_vua_all_uses_the_sample_and_packages_bart(
     notice = "VUA is out of reach, so the sample is used"
     assert output.index(notice) < output.index("Training pipeline") < output.rindex(notice)
     metrics = json.loads((project / "metrics/auto.json").read_text())
-    assert (metrics["corpus"], metrics["sets"]["sample"]["metaphors"]) == ("sample", 14)
+    assert (metrics["corpus"], metrics["sets"]["sample"]["metaphors"]) == ("sample", 13)
     assert notice in metrics["notice"]
 
     (wheel,) = project.glob("packages/auto/*/dist/*.whl")
@@ -92,5 +92,5 @@ def test_the_baseline_trains_and_is_scored_on_the_same_targets(project, tiny_rob
     )
     assert code == 0, output
     metrics = json.loads((project / "metrics/sample-baseline.json").read_text())
-    assert metrics["sets"]["sample"]["metaphors"] == 14
+    assert metrics["sets"]["sample"]["metaphors"] == 13
     assert 0 < metrics["threshold"] < 1

@@ -139,8 +139,8 @@ def _heads(g: Graph, attention: Attention, rows: str, index: str) -> str:
 
 
 def _remember(g: Graph, attention: Attention, pieces: str, grid: str) -> tuple[str, str]:
-    # The keys' bias adds the same to every score, so softmax ignores it.
-    keys, values = g.product(pieces, attention.key), g.linear(pieces, attention.value)
+    # The keys' bias adds the same to every score, so softmax ignores it. See also `_finish`.
+    keys, values = g.product(pieces, attention.key), g.product(pieces, attention.value)
     return _heads(g, attention, keys, grid), _heads(g, attention, values, grid)
 
 
@@ -166,7 +166,7 @@ def _to_earlier_steps(
         return g.op("Reshape", projected, [-1, attention.n_heads, 1, attention.head_width])
 
     keys = g.op("Concat", past[0], split(g.product(rows, attention.key)), axis=2)
-    values = g.op("Concat", past[1], split(g.linear(rows, attention.value)), axis=2)
+    values = g.op("Concat", past[1], split(g.product(rows, attention.value)), axis=2)
     scores = _scores(g, attention, split(g.linear(rows, attention.query)), keys)
     mixed = g.op("MatMul", g.op("Softmax", scores), values)
     return _finish(g, attention, rows, mixed), keys, values
@@ -178,19 +178,23 @@ def _scores(g: Graph, attention: Attention, queries: str, keys: str) -> str:
 
 def _finish(g: Graph, attention: Attention, rows: str, mixed: str) -> str:
     mixed = g.op("Reshape", mixed, [-1, attention.n_heads * attention.head_width])
-    return _add_and_normalise(g, rows, mixed, attention.output, attention.norm)
+    # Attention's weights sum to one, so the values' bias passes through it unchanged.
+    bias = attention.output(attention.value.bias)
+    return _add_and_normalise(
+        g, rows, g.op("Add", g.product(mixed, attention.output), bias), attention.norm
+    )
 
 
 def _feed_forward(g: Graph, block: FeedForward, rows: str) -> str:
-    hidden = g.op("BiasGelu", g.product(rows, block.up), block.up.bias)
-    return _add_and_normalise(g, rows, hidden, block.down, block.norm)
+    hidden = g.gelu(rows, block.up)
+    return _add_and_normalise(g, rows, g.linear(hidden, block.down), block.norm)
 
 
-def _add_and_normalise(g: Graph, skip: str, rows: str, layer: nn.Linear, norm: nn.LayerNorm) -> str:
-    product = g.product(rows, layer)
-    parameters = norm.weight, norm.bias, layer.bias
-    return g.op("SkipLayerNormalization", product, skip, *parameters, epsilon=norm.eps)
+def _add_and_normalise(g: Graph, skip: str, rows: str, norm: nn.LayerNorm) -> str:
+    # ONNX Runtime's fused SkipLayerNormalization takes twice as long as its parts.
+    summed = g.op("Add", rows, skip)
+    return g.op("LayerNormalization", summed, norm.weight, norm.bias, epsilon=norm.eps)
 
 
 def _two_layers(g: Graph, hidden: Any, output: Any, rows: str) -> str:
-    return g.linear(g.op("BiasGelu", g.product(rows, hidden), hidden.bias), output)
+    return g.linear(g.gelu(rows, hidden), output)

@@ -25,7 +25,8 @@ class Int8Engine:
     threads still work after a fork.
     """
 
-    batch_pieces = 1024
+    # Larger batches fall out of the processor's cache, and smaller ones fetch weights too often.
+    batch_pieces = 512
 
     def __init__(self, compiled: Compiled, pattern: Pattern) -> None:
         self._sessions = {name: new_session(graph) for name, graph in compiled.graphs.items()}

@@ -10,10 +10,11 @@ from torch import Tensor, nn
 FLOAT, INT = TensorProto.FLOAT, TensorProto.INT64
 
 _RUNTIME_DOMAIN = "com.microsoft"
-_RUNTIME_OPS = ("BiasGelu", "FusedMatMul", "MatMulIntegerToFloat", "SkipLayerNormalization")
+_RUNTIME_OPS = ("FastGelu", "FusedMatMul", "MatMulIntegerToFloat")
 # AVX2 adds pairs of products in 16 bits, which weights of a full 8 bits would overflow.
 _MAX_WEIGHT = 63
 _MAX_ACTIVATION = 127
+_LOWEST_GELU = -0.1701
 
 
 class Graph:
@@ -26,6 +27,8 @@ class Graph:
         self._inputs: list[Any] = []
         self._outputs: list[Any] = []
         self._quantised: dict[str, tuple[str, str]] = {}
+        # A known lower bound saves a pass over the values.
+        self._lowest: dict[str, float] = {}
 
     def input(self, name: str, kind: int, *shape: int | None) -> str:
         self._inputs.append(helper.make_tensor_value_info(name, kind, shape))
@@ -46,6 +49,11 @@ class Graph:
     def linear(self, rows: str, layer: nn.Linear) -> str:
         return self.op("Add", self.product(rows, layer), layer.bias)
 
+    def gelu(self, rows: str, layer: nn.Linear) -> str:
+        activated = self.op("FastGelu", self.product(rows, layer), layer.bias)
+        self._lowest[activated] = _LOWEST_GELU
+        return activated
+
     def product(self, rows: str, layer: nn.Linear) -> str:
         """A linear layer without its bias, for the operators that add one themselves."""
         weights = layer.weight.detach().numpy()
@@ -62,8 +70,10 @@ class Graph:
     def _quantise_rows(self, rows: str) -> tuple[str, str]:
         """Scale each row by its own maximum. One scale for all would tie a row to its batch."""
         if rows not in self._quantised:
-            largest = self.op("ReduceMax", self.op("Abs", rows), [1], keepdims=0)
-            largest = self.op("Max", largest, np.float32(1e-12))
+            bounds = [self.op("ReduceMax", rows, [1], keepdims=0)]
+            if rows not in self._lowest:
+                bounds.append(self.op("Neg", self.op("ReduceMin", rows, [1], keepdims=0)))
+            largest = self.op("Max", *bounds, np.float32(-self._lowest.get(rows, -1e-12)))
             scales = self.op("Div", largest, np.float32(_MAX_ACTIVATION))
             zeros = self.op("Expand", np.uint8(128), self.op("Shape", scales))
             quantised = self.op("QuantizeLinear", rows, scales, zeros, axis=0)
