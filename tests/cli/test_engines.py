@@ -20,7 +20,8 @@ def command(tiny_model, tmp_path_factory):
     """Enough text for a dozen tasks, and one bad document."""
     folder = tmp_path_factory.mktemp("texts")
     for n in range(24):
-        (folder / f"{n:02}.txt").write_text(f"Text {n}. " + f"{TEXT} " * (1300 if n % 2 else 300))
+        text = f"Text {n}. " + f"{TEXT} " * (400 if n % 2 else 100)
+        (folder / f"{n:02}.txt").write_text(text.ljust(55_000))
     (folder / "03-bad.txt").write_bytes(bytes(10))
     detect = [sys.executable, "-m", "spacy_aaas", "detect", folder]
     return [*detect, "--model", tiny_model, "--threshold", "0.14"]

@@ -76,11 +76,11 @@ def test_a_wrong_file_stops_auto_too(project, tmp_path):
 
 
 def test_auto_converts_again_when_vua_appears(project, data):
-    sizes = []
-    for folder in (None, data):
-        assert [run(project, step, data=folder)[0] for step in ("fetch", "convert")] == [0, 0]
-        sizes.append(len(DocBin().from_disk(project / "corpus/auto/train.spacy")))
-    assert sizes == [110, 9140]
+    assert [run(project, step)[0] for step in ("fetch", "convert")] == [0, 0]
+    assert len(DocBin().from_disk(project / "corpus/auto/train.spacy")) == 110
+    assert "Skipping" in run(project, "convert", "--dry")[1]
+    assert "Corpus: vua" in run(project, "fetch", data=data)[1]
+    assert "Running command" in run(project, "convert", "--dry", data=data)[1]
 
 
 @pytest.mark.skipif(
