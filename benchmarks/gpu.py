@@ -24,8 +24,8 @@ from spacy_aaas.runtime.predictor import Predictor, Selection, batches_of
 from spacy_aaas.runtime.torch_engine import TorchEngine
 
 VOCABULARY = 50_265
-# The share of tokens that the shipped model decodes in running text, rounded up.
-DECODED_SHARE = 0.11
+# About the share of tokens that the shipped model decodes in political speeches.
+DECODED_SHARE = 0.13
 
 
 def random_windows(n_sentences: int) -> list[Window]:

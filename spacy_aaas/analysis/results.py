@@ -74,7 +74,7 @@ class Results:
         domains = SourceDomains(WordVectors(locate_base(base or DEFAULT_BASE)), Path(word_list))
 
         def assigned(metaphor: dict[str, Any]) -> dict[str, Any]:
-            found = None if metaphor["pos"] == "OTHER" else domains.of(metaphor["target"]["text"])
+            found = domains.of(metaphor["target"]["text"], metaphor["pos"])
             return metaphor | {"source_domain": found}
 
         return Results(

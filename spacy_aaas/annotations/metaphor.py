@@ -27,7 +27,7 @@ class Metaphor:
     def to_dict(self) -> dict[str, Any]:
         """Plain values, ready for JSON. Offsets count characters in the Doc's text."""
         return {
-            "target": _describe(self.target),
+            "target": _describe(self.target, self.pos),
             "subject": _describe(self.subject),
             "object": _describe(self.object),
             "pos": self.pos,
@@ -37,11 +37,11 @@ class Metaphor:
         }
 
 
-def _describe(span: Span | None) -> dict[str, Any] | None:
+def _describe(span: Span | None, pos: str = "NOUN") -> dict[str, Any] | None:
     if span is None:
         return None
     # Only a compound's last word is inflected: "savings accounts" is a "savings account".
-    lemma = span[:-1].text_with_ws + (span[-1].lemma_ or lemma_of(span[-1].text))
+    lemma = span[:-1].text_with_ws + (span[-1].lemma_ or lemma_of(span[-1].text, pos))
     return {
         "text": span.text,
         "lemma": " ".join(lemma.split()),

@@ -20,7 +20,7 @@ About = Annotated[
 Pos = Annotated[list[str] | None, Option(help="Word classes: VERB, NOUN, ADJ, ADV, OTHER.")]
 MinScore = Annotated[float | None, Option(min=0, max=1, help="The lowest score to keep.")]
 MinNovelty = Annotated[
-    float | None, Option(min=-1, max=1, help="The lowest novelty to keep. Try 0.1.")
+    float | None, Option(min=-1, max=1, help="The lowest novelty to keep. Try 0.2.")
 ]
 SourceDomain = Annotated[list[str] | None, Option(help="Source domains, such as war,journey.")]
 Domains = Annotated[

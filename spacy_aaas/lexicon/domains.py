@@ -17,7 +17,7 @@ NO_DOMAIN = "none"
 
 # A domain's likeness to a word is the mean cosine of its few nearest words.
 _NEAREST = 3
-_MIN_LIKENESS = 0.27
+_MIN_LIKENESS = 0.3
 
 Vectors = Callable[[str], NDArray[np.float32] | None]
 
@@ -62,8 +62,10 @@ class SourceDomains:
             self._listed = np.stack([self._unit(vector) for vector in known.values()])
         self.of = lru_cache(maxsize=50_000)(self._of)
 
-    def _of(self, word: str) -> str | None:
-        forms = word.lower(), lemma_of(word.lower()).lower()
+    def _of(self, word: str, pos: str) -> str | None:
+        if pos == "OTHER":
+            return None
+        forms = word.lower(), lemma_of(word.lower(), pos).lower()
         listed = next((self._inventory[form] for form in forms if form in self._inventory), None)
         domain = listed or self._most_like(forms[::-1])
         return None if domain == NO_DOMAIN else domain

@@ -24,7 +24,7 @@ def record_of(passage: Passage, reading: Reading, word: int, shim: NetworkShim) 
         subject=_argument(passage, reading, shim.pattern, word, Role.SUBJECT),
         object=_argument(passage, reading, shim.pattern, word, Role.OBJECT),
         novelty=None if math.isnan(novelty) else novelty,
-        source_domain=None if pos == "OTHER" else shim.domains.of(text),
+        source_domain=shim.domains.of(text, pos),
     )
 
 

@@ -81,13 +81,10 @@ def test_a_fresh_metaphor_is_more_novel_than_a_worn_one(nlp):
 
 
 def test_source_domains_reach_past_the_listed_words(nlp):
-    doc = nlp("Critics attacked the plan.")
-    assert "trek" not in SHIPPED_INVENTORY.read_text()
-    domains = {m.target.text: m.source_domain for m in doc._.metaphors}
-    assert (domains["attacked"], nlp("Reform is a long trek.")._.metaphors[-1].source_domain) == (
-        "war",
-        "journey",
-    )
+    doc = nlp.make_doc("Critics attacked the tumor of debt and made a decision.")
+    found = nlp.get_pipe("metaphor_generator").judge([doc[1:2], doc[3:4], doc[7:8]])
+    assert "tumor" not in SHIPPED_INVENTORY.read_text()
+    assert [metaphor.source_domain for metaphor in found] == ["war", "illness", None]
 
 
 def test_a_beam_finds_the_same_plain_arguments(nlp):
