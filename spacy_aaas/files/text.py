@@ -55,7 +55,7 @@ def decode(data: bytes, *, source: str) -> str:
 
 def _cleaned(text: str, source: str) -> str:
     if "\0" in text:
-        raise AaasError(f"{source}: it holds a NUL byte, so it is not plain text. Save it as UTF-8.")
+        raise AaasError(f"{source}: it holds a NUL byte, so it is not text. Save it as UTF-8.")
     # Byte by byte, since files that were pasted together mix the two encodings.
     text = _STRAY_BYTE.sub(_as_windows_1252, text)
     return text.replace("\r\n", "\n").replace("\r", "\n")
