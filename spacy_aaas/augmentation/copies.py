@@ -125,10 +125,10 @@ def _protected(sentence: Span, focus: Judgement, judged: list[Judgement]) -> set
 
 def _other_words(token: Token, words: list[str]) -> list[str]:
     """Another form of the same word would be just as metaphorical."""
-    seen, others = {token.lower_, lemma_of(token.lower_)}, []
+    seen, others = {token.lower_, lemma_of(token.lower_, token.pos_)}, []
     for word in words:
         is_word = len(word) > 1 or word in ("a", "A", "I")
-        if is_word and not seen & {word.lower(), lemma_of(word.lower())}:
+        if is_word and not seen & {word.lower(), lemma_of(word.lower(), token.pos_)}:
             seen.add(word.lower())
             others.append(
                 word[0].upper() + word[1:] if token.is_title and token.is_sent_start else word

@@ -41,6 +41,13 @@ def test_bert_replaces_one_word_a_copy_and_never_an_argument(read, parser):
     assert [(verb.pos_, verb.lemma_ != "attack") for verb in verbs] == [("VERB", True)] * 2
 
 
+def test_another_form_of_the_target_is_no_substitute(read):
+    copies = read(["U_trees M_line U_the U_riverbank U_."], j=9, k=3)[1:]
+    substitutes = {copy[1].text for copy in copies} - {"line"}
+    assert len(substitutes) == 3
+    assert not substitutes & {"lining", "lined", "lines"}
+
+
 def test_it_is_seeded_and_the_second_time_needs_no_model(read, tiny_roberta, monkeypatch):
     def texts(seed, *before):
         return [
