@@ -11,7 +11,7 @@ from spacy.tokens import Doc, Span
 from spacy_aaas.analysis.sampling import SHARES, Word, estimate, words_by_stratum
 from spacy_aaas.annotations.gold import JUDGED_KEY, LITERAL, METAPHOR
 from spacy_aaas.documents.hits import sentence_around
-from spacy_aaas.documents.stored import ROLES, Result
+from spacy_aaas.documents.stored import Result, shifted
 from spacy_aaas.pipeline.loading import Options, generator_in, load_pipeline
 
 Answers = Mapping[Word, bool]
@@ -68,11 +68,7 @@ def training_docs(results: Sequence[Result], answers: Answers) -> Iterator[Doc]:
 def _described(nlp: Language, result: Result, word: Word) -> dict[str, Any]:
     start, end = sentence_around(result, word.start, word.end)
     (metaphor,) = generator_in(nlp).judge([_span(nlp(result["text"][start:end]), word, start)])
-    plain = metaphor.to_dict()
-    for span in filter(None, (plain[role] for role in ROLES)):
-        span["start_char"] += start
-        span["end_char"] += start
-    return plain
+    return shifted(metaphor.to_dict(), start)
 
 
 def _span(doc: Doc, word: Word, offset: int, label: str = "") -> Span:

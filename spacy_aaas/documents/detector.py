@@ -11,7 +11,7 @@ from spacy_aaas.annotations.sentences import sentences_of
 from spacy_aaas.annotations.words import is_word
 from spacy_aaas.documents.chunks import chunks_of
 from spacy_aaas.documents.inputs import Input
-from spacy_aaas.documents.stored import FORMAT_VERSION
+from spacy_aaas.documents.stored import FORMAT_VERSION, shifted
 from spacy_aaas.errors import AaasError
 from spacy_aaas.pipeline.loading import Options, describe, load_pipeline
 
@@ -91,12 +91,7 @@ def _add_chunk(result: dict[str, Any], doc: Doc, offset: int) -> None:
         first, last = sentence[0], sentence[-1]
         result["sentences"].append([offset + first.idx, offset + last.idx + len(last)])
         result["n_words"] += sum(is_word(token.text) for token in sentence)
-    for metaphor in doc._.metaphors:
-        plain = metaphor.to_dict()
-        for span in filter(None, (plain["target"], plain["subject"], plain["object"])):
-            span["start_char"] += offset
-            span["end_char"] += offset
-        result["metaphors"].append(plain)
+    result["metaphors"] += [shifted(metaphor.to_dict(), offset) for metaphor in doc._.metaphors]
 
 
 def _describe_failure(document: Input, error: Exception) -> str:

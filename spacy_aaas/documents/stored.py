@@ -34,6 +34,14 @@ def read_results(path: Path) -> Iterator[Result]:
         raise AaasError(f"{path} is empty. Make results with `spacy-aaas detect -o NAME.jsonl`.")
 
 
+def shifted(metaphor: dict[str, Any], offset: int) -> dict[str, Any]:
+    """Move a metaphor that was found in part of a text to its place in the whole."""
+    for span in filter(None, (metaphor[role] for role in ROLES)):
+        span["start_char"] += offset
+        span["end_char"] += offset
+    return metaphor
+
+
 def fingerprint(result: Result) -> bytes | None:
     """The same for documents with the same words. Blank ones repeat nothing."""
     words = " ".join(result["text"].split())

@@ -12,6 +12,7 @@ from thinc.api import fix_random_seed
 from tqdm import tqdm
 
 from spacy_aaas.annotations.gold import ARGUMENTS_KEY, JUDGED_KEY
+from spacy_aaas.annotations.parse_check import has_parse
 from spacy_aaas.datasets.labelled import read_gold
 from spacy_aaas.errors import AaasError
 from spacy_aaas.experiments.folds import deal
@@ -69,7 +70,7 @@ def finetune(
 
 def _keep_own_arguments(nlp: Language, docs: Sequence[Doc]) -> None:
     """Where nobody gave arguments and no parser ran, teach the model what it already says."""
-    bare = [doc for doc in docs if not doc.has_annotation("DEP")]
+    bare = [doc for doc in docs if not has_parse(doc)]
     targets = [
         (n, span)
         for doc in bare

@@ -22,7 +22,7 @@ from spacy_aaas.augmentation.substitutes import DEFAULT_MODEL, Substitutes
 from spacy_aaas.errors import AaasError
 from spacy_aaas.experiments.folds import Split
 from spacy_aaas.experiments.training import Prediction, examples_of, predict, scores_of, train_steps
-from spacy_aaas.files.writing import make_folder, replacing
+from spacy_aaas.files.writing import make_folder, write_text
 from spacy_aaas.pipeline.loading import FACTORY
 from spacy_aaas.pipeline.parsing import add_parse
 
@@ -103,7 +103,8 @@ class Runs:
         print(f"{n_planned} runs. Each is saved in {self._folder} when done.", file=sys.stderr)
 
     def get(self, recipe: Recipe, split: Split, name: str) -> Run:
-        described = {"settings": recipe.settings(), "split": split.name, "data": split.digest()}
+        settings = recipe.settings()
+        described = {"settings": settings, "split": split.name, "data": split.digest()}
         key = hashlib.sha256(json.dumps(described, sort_keys=True).encode()).hexdigest()[:16]
         path, start = self._folder / f"{split.name}-{key}.json", time.monotonic()
         is_new = path not in self._seen
@@ -111,10 +112,9 @@ class Runs:
         label = f"[{len(self._seen)}/{self._n_planned}] {name}, {split.name}"
         run, outcome = _read(path), "kept from before"
         if run is None:
-            run = self._train(recipe.settings(), split, label)
+            run = self._train(settings, split, label)
             stored = {"format_version": FORMAT_VERSION, **described, **vars(run)}
-            with replacing(path) as partial:
-                partial.write_text(json.dumps(stored), encoding="utf-8")
+            write_text(path, json.dumps(stored))
             outcome = f"{time.monotonic() - start:.0f} s"
         if is_new:
             f1 = scores_of(run.dev[run.chosen_step])["f1"]

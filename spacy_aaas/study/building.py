@@ -99,8 +99,7 @@ class Builder:
         return Similarity({word: row for row, word in enumerate(words)}, cosines)
 
     def abstractness(self, *, entities: bool = True) -> Abstractness:
-        rows = read_rows(self._data.file(RATINGS), ["word", "conc.m"])
-        return Abstractness({row["word"].lower(): (5 - float(row["conc.m"])) / 4 for row in rows})
+        return Abstractness(self._ratings)
 
     def source_target(self, *, entities: bool = True) -> SourceTarget:
         system = SourceTarget(*self._clusters, [[] for _ in range(_VERB_CLUSTERS)])
@@ -111,6 +110,11 @@ class Builder:
 
     def domain_interaction(self, *, entities: bool = True) -> DomainInteraction:
         return DomainInteraction(self._concepts)
+
+    @cached_property
+    def _ratings(self) -> dict[str, float]:
+        rows = read_rows(self._data.file(RATINGS), ["word", "conc.m"])
+        return {row["word"].lower(): (5 - float(row["conc.m"])) / 4 for row in rows}
 
     @cached_property
     def _concepts(self) -> dict[str, Sequence[str]]:

@@ -6,9 +6,9 @@ from typing import NamedTuple
 from spacy.tokens import Doc, Span, Token
 
 from spacy_aaas.annotations.gold import quote
+from spacy_aaas.annotations.words import word_class
 from spacy_aaas.errors import AaasError
 
-_CLASSES = {"NOUN": "NOUN", "PROPN": "NOUN", "VERB": "VERB", "ADJ": "ADJ", "ADV": "ADV"}
 _ARGUMENTS = ("nsubj", "nsubjpass", "dobj", "dative")
 # A named entity stands in as the noun for its kind, which the lexical resources know.
 _KINDS = {
@@ -38,7 +38,7 @@ def sentence_of(tokens: Doc | Span, *, entities: bool = True) -> Sentence:
     def word_of(token: Token) -> Word:
         if entities and (kind := _KINDS.get(token.ent_type_)):
             return Word(kind, kind, "NOUN")
-        return Word(token.lower_, token.lemma_.lower(), _CLASSES.get(token.pos_, "OTHER"))
+        return Word(token.lower_, token.lemma_.lower(), word_class(token.pos_))
 
     def is_own_word(token: Token) -> bool:
         if entities and token.ent_type_ in _KINDS:
