@@ -3,7 +3,7 @@
 import torch
 from torch import Tensor, nn
 
-_SCALE = 2.0
+SCALE = 2.0
 
 
 class AdaptedLinear(nn.Module):
@@ -15,11 +15,11 @@ class AdaptedLinear(nn.Module):
         self.up = nn.Parameter(torch.zeros(frozen.out_features, rank))
 
     def forward(self, states: Tensor) -> Tensor:
-        return self.frozen(states) + (states @ self.down.T * _SCALE) @ self.up.T
+        return self.frozen(states) + (states @ self.down.T * SCALE) @ self.up.T
 
     @torch.no_grad()
     def merged(self) -> nn.Linear:
-        self.frozen.weight.addmm_(self.up, self.down, alpha=_SCALE)
+        self.frozen.weight.addmm_(self.up, self.down, alpha=SCALE)
         return self.frozen
 
 

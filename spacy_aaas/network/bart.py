@@ -12,6 +12,7 @@ from torch import Tensor, nn
 from torch.nn.functional import scaled_dot_product_attention
 
 from spacy_aaas.network.batch import Batch, Layout
+from spacy_aaas.network.dropout import Dropout
 
 # BART's table of positions starts with two unused rows.
 POSITION_OFFSET = 2
@@ -34,7 +35,7 @@ class Attention(nn.Module):
         super().__init__()
         self.query, self.key, self.value = attention.q_proj, attention.k_proj, attention.v_proj
         self.output, self.norm = attention.out_proj, norm
-        self.dropout = nn.Dropout(0.0)
+        self.dropout = Dropout()
         self.n_heads: int = attention.num_heads
         self.head_width: int = attention.head_dim
 
@@ -75,7 +76,7 @@ class FeedForward(nn.Module):
         super().__init__()
         self.up, self.down, self.norm = layer.fc1, layer.fc2, layer.final_layer_norm
         self.activation = layer.activation_fn
-        self.dropout = nn.Dropout(0.0)
+        self.dropout = Dropout()
 
     def forward(self, states: Tensor) -> Tensor:
         return self.norm(states + self.dropout(self.down(self.activation(self.up(states)))))
@@ -101,7 +102,7 @@ class Stack(nn.Module):
         super().__init__()
         self.positions = stack.embed_positions.weight
         self.norm = stack.layernorm_embedding
-        self.dropout = nn.Dropout(0.0)
+        self.dropout = Dropout()
         self.layers: Any = nn.ModuleList(layer_type(layer) for layer in stack.layers)
 
     def _place(self, inputs: Tensor, positions: Tensor) -> Tensor:

@@ -5,6 +5,7 @@ from torch import Tensor, nn
 from torch.nn.functional import gelu
 
 from spacy_aaas.network.bart import MASKED
+from spacy_aaas.network.dropout import Dropout
 from spacy_aaas.network.patterns import ARGUMENT_ROLES, NULL
 from spacy_aaas.network.windows import WORD_CLASSES
 
@@ -22,7 +23,7 @@ class Gate(nn.Module):
     def __init__(self, width: int) -> None:
         super().__init__()
         self.hidden = nn.Linear(3 * width, _GATE_WIDTH)
-        self.dropout = nn.Dropout(0.0)
+        self.dropout = Dropout()
         self.output = nn.Linear(_GATE_WIDTH, 1)
         # About one word in eight is a metaphor.
         nn.init.constant_(self.output.bias, -2.0)

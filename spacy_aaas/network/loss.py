@@ -11,7 +11,7 @@ from spacy_aaas.network.batch import Batch, Targets, word_grid
 from spacy_aaas.network.decoding import Decoding
 from spacy_aaas.network.model import Encoded, Network
 from spacy_aaas.network.patterns import ARGUMENT_ROLES, NULL, UNKNOWN, Point
-from spacy_aaas.network.windows import Flags, Ints, Lesson
+from spacy_aaas.network.windows import Flags, Floats, Ints, Lesson
 
 # Beside the gate, the decoder sees this share of a batch's words, and its loss has this weight.
 _DECODER_SHARE = 0.22
@@ -19,13 +19,16 @@ _DECODER_WEIGHT = 0.25
 _WORD_CLASS_WEIGHT = 0.1
 
 
-def compute_loss(network: Network, lessons: Sequence[Lesson], *, gamma: float) -> Tensor:
+def compute_loss(
+    network: Network, lessons: Sequence[Lesson], *, gamma: float, decode: bool = True
+) -> Tensor:
+    """Without `decode` only the encoder and its heads learn, at half the cost."""
     device, pattern = network.device, network.pattern
     windows = [lesson.window for lesson in lessons]
     batch = Batch.of(windows, device)
     encoded, logits = network.encode(batch)
 
-    def gold(arrays: Sequence[Ints]) -> Tensor:
+    def gold(arrays: Sequence[Ints | Floats]) -> Tensor:
         return torch.from_numpy(word_grid(arrays, UNKNOWN)).to(device)
 
     labels = gold([lesson.labels for lesson in lessons])
@@ -36,7 +39,7 @@ def compute_loss(network: Network, lessons: Sequence[Lesson], *, gamma: float) -
     chosen = (labels != UNKNOWN).cpu().numpy()
     if network.has_gate:
         chosen = _hardest(logits.gate, labels, n_words=sum(len(w.pieces) for w in windows))
-    if chosen.any():
+    if decode and chosen.any():
         pointers = word_grid([w.pointers(pattern, len(pattern.slots)) for w in windows], UNKNOWN)
         decoding = Decoding(network, batch, encoded, Targets.of(chosen, pointers, device))
         classify, extract = _decoder_losses(decoding, labels[torch.from_numpy(chosen).to(device)])
@@ -49,7 +52,7 @@ def compute_loss(network: Network, lessons: Sequence[Lesson], *, gamma: float) -
 
 def _hardest(gate: Tensor, labels: Tensor, *, n_words: int) -> Flags:
     """Choose the metaphors and, with some luck, the literal words that the gate likes best."""
-    judged, metaphors = labels != UNKNOWN, labels == 1
+    judged, metaphors = labels != UNKNOWN, labels > 0.5
     budget = max(round(_DECODER_SHARE * n_words), int(metaphors.sum()) * 3 // 2, len(gate))
     priority = gate.detach().float() - torch.empty_like(gate).float().exponential_().log()
     priority = priority.masked_fill(metaphors, torch.inf).masked_fill(~judged, -torch.inf)

@@ -61,11 +61,6 @@ class Network(nn.Module):
     def device(self) -> torch.device:
         return self.slots.device
 
-    def set_dropout(self, rate: float) -> None:
-        for module in self.modules():
-            if isinstance(module, nn.Dropout):
-                module.p = rate
-
     def encode(self, batch: Batch) -> tuple[Encoded, WordLogits]:
         embedded = embedding(batch.pieces, self.embeddings) * self.embedding_scale
         layers = self.encoder(embedded, batch)

@@ -1,7 +1,8 @@
 """Holds a network while it learns."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -12,8 +13,12 @@ from spacy_aaas.network.adapters import merge_adapters
 from spacy_aaas.network.building import restore_network, trained_tensors
 from spacy_aaas.network.checkpoint import Checkpoint
 from spacy_aaas.network.devices import prefers_bfloat16
+from spacy_aaas.network.dropout import set_dropout
+from spacy_aaas.network.int8 import use_int8
 from spacy_aaas.network.loss import compute_loss
 from spacy_aaas.network.windows import Lesson
+
+_Loss = Callable[[Sequence[Lesson]], Tensor]
 
 
 class Trainer:
@@ -24,13 +29,16 @@ class Trainer:
         device: torch.device,
         *,
         full_finetuning: bool = False,
+        int8: bool = False,
     ) -> None:
         self.network = restore_network(start, base_folder)
         if full_finetuning and not start.architecture.full_finetuning:
             merge_adapters(self.network)
             self.network.requires_grad_(True)
             start = replace(start, architecture=replace(start.architecture, full_finetuning=True))
-        self.network.to(device).train()
+        self.network.to(device).eval()
+        if int8:
+            use_int8(self.network)
         self._start = start
         self._steps = start.steps
         self._parameters = [p for p in self.network.parameters() if p.requires_grad]
@@ -41,14 +49,20 @@ class Trainer:
         ]
         self._optimizer = torch.optim.AdamW(groups, fused=True)
 
-    def add_gradients(self, lessons: Sequence[Lesson], *, gamma: float, dropout: float) -> float:
+    def add_gradients(
+        self, lessons: Sequence[Lesson], *, gamma: float, dropout: float, decode: bool = True
+    ) -> float:
         """Returns the loss. A batch that does not fit in memory is taken in parts."""
-        self.network.set_dropout(dropout)
-        return self._add_gradients(lessons, gamma, weight=1.0)
-
-    def _add_gradients(self, lessons: Sequence[Lesson], gamma: float, weight: float) -> float:
+        set_dropout(self.network.train(), dropout)
         try:
-            loss, gradients = self._gradients(lessons, gamma, weight)
+            loss_of = partial(compute_loss, self.network, gamma=gamma, decode=decode)
+            return self._add_gradients(lessons, loss_of, weight=1.0)
+        finally:
+            self.network.eval()
+
+    def _add_gradients(self, lessons: Sequence[Lesson], loss_of: _Loss, weight: float) -> float:
+        try:
+            loss, gradients = self._gradients(lessons, loss_of, weight)
         except torch.OutOfMemoryError:
             if len(lessons) == 1:
                 raise
@@ -62,18 +76,18 @@ class Trainer:
             return loss
         half = len(lessons) // 2
         return sum(
-            self._add_gradients(part, gamma, weight * len(part) / len(lessons))
+            self._add_gradients(part, loss_of, weight * len(part) / len(lessons))
             for part in (lessons[:half], lessons[half:])
         )
 
     def _gradients(
-        self, lessons: Sequence[Lesson], gamma: float, weight: float
+        self, lessons: Sequence[Lesson], loss_of: _Loss, weight: float
     ) -> tuple[float, Sequence[Tensor | None]]:
         """Kept apart from the parameters' own, so that a pass that fails leaves no trace."""
         device = self.network.device
         with torch.enable_grad():
             with torch.autocast(device.type, torch.bfloat16, enabled=prefers_bfloat16(device)):
-                loss = weight * compute_loss(self.network, lessons, gamma=gamma)
+                loss = weight * loss_of(lessons)
             return loss.item(), torch.autograd.grad(loss, self._parameters, allow_unused=True)
 
     def step(self, *, learn_rate: float, weight_decay: float, max_norm: float) -> bool:

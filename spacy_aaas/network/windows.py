@@ -1,6 +1,7 @@
 """The network's input: a sentence, or as much of one as fits, with what is known about it."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,6 +12,7 @@ WORD_CLASSES = ("VERB", "NOUN", "ADJ", "ADV", "OTHER")
 OTHER = WORD_CLASSES.index("OTHER")
 
 Ints = NDArray[np.int64]
+Floats = NDArray[np.floating[Any]]
 Flags = NDArray[np.bool_]
 
 
@@ -46,6 +48,6 @@ class Lesson:
     """A window with its right answers, one a word. UNKNOWN adds no loss."""
 
     window: Window
-    labels: Ints
+    labels: Floats  # The probability of "metaphor": 0 or 1, unless a teacher gave it.
     classes: Ints
     joins_next: Ints

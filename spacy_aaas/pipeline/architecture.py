@@ -20,13 +20,15 @@ def build_aaas(
     encoder_rank: int = 16,
     decoder_rank: int = 8,
     full_finetuning: bool = False,
+    train_in_int8: bool = False,
 ) -> Model:
     """An empty model, which loads nothing until it is used."""
     Pattern.parse(pattern)
     if gamma < 0 or min(encoder_rank, decoder_rank) < 1:
         raise AaasError("gamma must be 0 or more, and encoder_rank and decoder_rank 1 or more.")
     architecture = Architecture(pattern, gate, encoder_rank, decoder_rank, full_finetuning)
-    return Model("aaas", _forward, shims=[NetworkShim(architecture, gamma=gamma)])
+    shim = NetworkShim(architecture, gamma=gamma, train_in_int8=train_in_int8)
+    return Model("aaas", _forward, shims=[shim])
 
 
 def _forward(model: Model, inputs: Any, is_train: bool) -> tuple[Any, Callable[..., Any]]:

@@ -1,7 +1,7 @@
 """Turns gold labels and a parse into the network's right answers."""
 
 from bisect import bisect_left
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -23,7 +23,7 @@ from spacy_aaas.pipeline.passages import Passage, passages_of
 class _Gold:
     """An Example's labels, by the index of the token in the Doc that is read."""
 
-    labels: dict[int, bool] = field(default_factory=dict)
+    labels: dict[int, float] = field(default_factory=dict)
     arguments: dict[tuple[int, Role], Span] = field(default_factory=dict)
 
 
@@ -36,10 +36,21 @@ def doc_to_learn_from(example: Example) -> Doc:
 def lessons_of(example: Example, splitter: PieceSplitter) -> Iterator[Lesson]:
     """Sentences without a judged word teach nothing, and are left out."""
     doc = doc_to_learn_from(example)
-    gold, is_parsed = _read_gold(example, doc), has_parse(doc)
+    return _lessons(doc, _read_gold(example, doc), splitter)
+
+
+def lessons_from_scores(
+    doc: Doc, scores: Iterable[float], splitter: PieceSplitter
+) -> Iterator[Lesson]:
+    """`scores` gives each token's probability of being a metaphor."""
+    return _lessons(doc, _Gold(dict(enumerate(scores))), splitter)
+
+
+def _lessons(doc: Doc, gold: _Gold, splitter: PieceSplitter) -> Iterator[Lesson]:
+    is_parsed = has_parse(doc)
     for passage in passages_of(doc, splitter):
         window = passage.window
-        labels = np.array([gold.labels.get(i, UNKNOWN) for i in passage.token_ids], dtype=np.int64)
+        labels = np.array([gold.labels.get(i, UNKNOWN) for i in passage.token_ids], np.float32)
         labels[~window.can_be_target] = UNKNOWN
         if (labels == UNKNOWN).all():
             continue

@@ -12,7 +12,7 @@ from spacy_aaas.errors import AaasError
 from spacy_aaas.pipeline.component import MetaphorGenerator
 
 DEFAULT_PARSER = "en_core_web_sm"
-_SYNTAX: list[int | str] = ["TAG", "POS", "MORPH", "HEAD", "DEP"]
+SYNTAX: list[int | str] = ["TAG", "POS", "MORPH", "HEAD", "DEP"]
 
 
 def load_parser(name: str, *, exclude: Sequence[str] = ("ner", "lemmatizer")) -> Language:
@@ -50,5 +50,5 @@ def add_parse(nlp: Language, docs: Iterable[Doc]) -> None:
                 doc.vocab.strings.add(token.dep_)
                 doc.vocab.strings.add(token.tag_)
                 doc.vocab.morphology.add(str(token.morph))
-            syntax: Any = parsed.to_array(_SYNTAX)
-            doc.from_array(_SYNTAX, syntax)
+            syntax: Any = parsed.to_array(SYNTAX)
+            doc.from_array(SYNTAX, syntax)

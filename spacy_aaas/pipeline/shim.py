@@ -1,7 +1,7 @@
 """Holds the weights inside a thinc model, and builds from them what training and prediction need.
 
-The checkpoint is the only state that is saved or pickled. Predictions always come from it, so they
-are the same before and after saving.
+The checkpoint is the only state that is saved or pickled. Predictions come from it, so they are the
+same before and after saving. Only a network that is training in int8 gives its own, to save time.
 """
 
 import multiprocessing
@@ -25,8 +25,10 @@ from spacy_aaas.network.patterns import Pattern
 from spacy_aaas.network.pieces import PieceSplitter
 from spacy_aaas.network.training import Trainer
 from spacy_aaas.network.vectors import WordVectors
+from spacy_aaas.runtime.engine import Engine
 from spacy_aaas.runtime.loading import load_engine
 from spacy_aaas.runtime.predictor import Predictor
+from spacy_aaas.runtime.torch_engine import TorchEngine
 
 SHIPPED_WEIGHTS = Path(__file__).parent / "shipped" / "weights.safetensors"
 
@@ -34,9 +36,12 @@ _IMPORTING_PROCESS = os.getpid()
 
 
 class NetworkShim(Shim):
-    def __init__(self, architecture: Architecture, *, gamma: float) -> None:
+    # Pickles from releases without this setting lack it.
+    train_in_int8 = False
+
+    def __init__(self, architecture: Architecture, *, gamma: float, train_in_int8: bool) -> None:
         super().__init__(None)
-        self.architecture, self.gamma = architecture, gamma
+        self.architecture, self.gamma, self.train_in_int8 = architecture, gamma, train_in_int8
         # The component sets these from its config.
         self.base: str | None = None
         self.device, self.runtime = "auto", "auto"
@@ -116,17 +121,22 @@ class NetworkShim(Shim):
                 checkpoint = self.checkpoint
                 if not checkpoint.steps:
                     raise _untrained(checkpoint)
-                engine = load_engine(
-                    checkpoint,
-                    self.base_folder(),
-                    device=self.device,
-                    runtime=self.runtime,
-                    beam_width=self.beam_width,
-                    # Weights that are still changing would only fill the cache.
-                    use_cache=self._trainer is None,
-                )
-                self._predictor = Predictor(engine, checkpoint)
+                self._predictor = Predictor(self._engine(), checkpoint)
             return self._predictor
+
+    def _engine(self) -> Engine:
+        if self._trainer is not None and self.train_in_int8:
+            live = self._trainer.network
+            return TorchEngine(live, live.device, beam_width=self.beam_width, is_learning=True)
+        return load_engine(
+            self.checkpoint,
+            self.base_folder(),
+            device=self.device,
+            runtime=self.runtime,
+            beam_width=self.beam_width,
+            # Weights that are still changing would only fill the cache.
+            use_cache=self._trainer is None,
+        )
 
     def __call__(self, inputs: Any, is_train: bool) -> tuple[Any, Callable[..., Any]]:
         """Learn from a list of Lessons and give the loss, or read (windows, Selection)."""
@@ -138,6 +148,7 @@ class NetworkShim(Shim):
                 self.base_folder(),
                 choose_device(self.device),
                 full_finetuning=self.architecture.full_finetuning,
+                int8=self.train_in_int8,
             )
         # The backward pass runs here too, so that a batch that does not fit can be split.
         loss = self._trainer.add_gradients(inputs, gamma=self.gamma, dropout=self.dropout)

@@ -3,12 +3,7 @@
 from collections.abc import Sequence
 from typing import Any, NamedTuple, Protocol
 
-import numpy as np
-from numpy.typing import NDArray
-
-from spacy_aaas.network.windows import Flags, Ints, Window
-
-Floats = NDArray[np.floating[Any]]
+from spacy_aaas.network.windows import Flags, Floats, Ints, Window
 
 
 class Encoding(NamedTuple):

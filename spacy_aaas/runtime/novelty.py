@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 from torch import Tensor
 
-from spacy_aaas.runtime.engine import Floats
+from spacy_aaas.network.windows import Floats
 
 
 def novelty_features(states: Floats, pieces: Sequence[tuple[int, ...]]) -> Floats:

@@ -11,8 +11,8 @@ import torch
 from spacy_aaas.network.batch import word_grid
 from spacy_aaas.network.checkpoint import Checkpoint
 from spacy_aaas.network.patterns import NULL, Pattern
-from spacy_aaas.network.windows import OTHER, Flags, Ints, Window
-from spacy_aaas.runtime.engine import Engine, Floats
+from spacy_aaas.network.windows import OTHER, Flags, Floats, Ints, Window
+from spacy_aaas.runtime.engine import Engine
 from spacy_aaas.runtime.novelty import NoveltyLayer, novelty_features
 
 # In pieces. A smaller batch spends its time fetching weights.

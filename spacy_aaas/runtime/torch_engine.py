@@ -8,8 +8,8 @@ from spacy_aaas.network.adapters import merge_adapters
 from spacy_aaas.network.batch import Batch, Targets
 from spacy_aaas.network.decoding import Decoding, generate
 from spacy_aaas.network.model import Network
-from spacy_aaas.network.windows import Flags, Ints, Window
-from spacy_aaas.runtime.engine import Encoding, Floats
+from spacy_aaas.network.windows import Flags, Floats, Ints, Window
+from spacy_aaas.runtime.engine import Encoding
 
 
 class TorchEngine:
@@ -22,10 +22,13 @@ class TorchEngine:
         dtype: torch.dtype = torch.float32,
         *,
         beam_width: int = 1,
+        is_learning: bool = False,
     ) -> None:
-        self._beam_width = beam_width
-        merge_adapters(network)
-        self.network = network.to(device, dtype).eval().requires_grad_(False)
+        """A network that is still learning is run as it is. Any other is taken over."""
+        self.network, self._beam_width = network, beam_width
+        if not is_learning:
+            merge_adapters(network)
+            network.to(device, dtype).eval().requires_grad_(False)
         self.batch_pieces = self.GPU_BATCH_PIECES if device.type == "cuda" else 2048
 
     def parallel_batches(self) -> int:

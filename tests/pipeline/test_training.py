@@ -47,6 +47,21 @@ def test_it_overfits_saves_and_reloads(tiny_bart, parser, tmp_path, model):
     )
 
 
+def test_a_model_trained_in_int8_predicts_while_it_learns_and_once_saved(
+    tiny_bart, parser, tmp_path
+):
+    nlp = tiny(tiny_bart, train_in_int8=True)
+    examples = [example(nlp, marked, parser) for marked in MARKED]
+    train(nlp, examples, steps=1)
+    optimizer = Adam(0.005)
+    for step in range(60):
+        assert step % 20 or results(nlp(TEXT)) == results(nlp(TEXT))
+        nlp.update(examples, sgd=optimizer, drop=0.05)
+    nlp.to_disk(tmp_path)
+    for model in (nlp, spacy.load(tmp_path)):
+        assert triples(model(examples[1].text)) == [("critics", "attacked", "plan")]
+
+
 def test_gold_arguments_win_and_the_parse_fills_the_rest(tiny_bart, parser):
     nlp = tiny(tiny_bart)
     examples = [example(nlp, marked, parser) for marked in MARKED]

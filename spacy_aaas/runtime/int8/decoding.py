@@ -8,8 +8,7 @@ import numpy as np
 from spacy_aaas.network.bart import MASKED
 from spacy_aaas.network.heads import KEY_WIDTH, MAX_DISTANCE
 from spacy_aaas.network.patterns import ARGUMENT_ROLES, NULL, Pattern, Role
-from spacy_aaas.network.windows import Flags, Ints
-from spacy_aaas.runtime.engine import Floats
+from spacy_aaas.network.windows import Flags, Floats, Ints
 from spacy_aaas.runtime.int8.layouts import PIECE_MULTIPLE, TARGET_MULTIPLE, head_layout, piece_mask
 
 Arrays = dict[str, np.ndarray]

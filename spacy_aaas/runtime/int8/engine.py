@@ -11,8 +11,8 @@ from spacy_aaas.network.batch import Batch
 from spacy_aaas.network.building import restore_network
 from spacy_aaas.network.checkpoint import Checkpoint
 from spacy_aaas.network.patterns import Pattern
-from spacy_aaas.network.windows import Flags, Ints, Window
-from spacy_aaas.runtime.engine import Encoding, Floats
+from spacy_aaas.network.windows import Flags, Floats, Ints, Window
+from spacy_aaas.runtime.engine import Encoding
 from spacy_aaas.runtime.int8.cache import Compiled, cache_key, cached
 from spacy_aaas.runtime.int8.decoding import Arrays, Decoding, Encoded
 from spacy_aaas.runtime.int8.layouts import PIECE_MULTIPLE, head_layout, piece_mask

@@ -3,8 +3,7 @@
 import numpy as np
 
 from spacy_aaas.network.bart import MASKED
-from spacy_aaas.network.windows import Ints
-from spacy_aaas.runtime.engine import Floats
+from spacy_aaas.network.windows import Floats, Ints
 
 # Quantisation magnifies a difference in the last bit, so sums must run in the same order in every
 # batch. They do when vector lanes are whole and no matrix has one row, which gets another kernel.

@@ -1,0 +1,96 @@
+"""Multiplies by frozen weights in 8 bits while adapters learn, forwards and backwards.
+
+Only the frozen products are rounded. Adapters, layer norms and heads stay in float32.
+"""
+
+from typing import Any, NamedTuple
+
+import torch
+from torch import Tensor, nn
+
+from spacy_aaas.network.adapters import SCALE, AdaptedLinear
+
+_LARGEST = 127
+# Adding this to a float32 rounds it, and leaves the whole number in its lowest byte.
+_ROUNDER = torch.tensor(1.5 * 2**23)
+
+
+def use_int8(network: nn.Module) -> None:
+    """Changes nothing on a GPU, or on a CPU without VNNI, where int8 is slower than float32.
+
+    The trained parameters keep their names, so a checkpoint does not show the difference.
+    """
+    if next(network.parameters()).device.type == "cpu" and torch.cpu._is_vnni_supported():
+        _replace_layers(network)
+
+
+def _replace_layers(module: nn.Module) -> None:
+    for name, child in list(module.named_children()):
+        if isinstance(child, AdaptedLinear):
+            setattr(module, name, _Adapted(child))
+        elif isinstance(child, nn.Linear) and not child.weight.requires_grad:
+            setattr(module, name, _Frozen(child))
+        else:
+            _replace_layers(child)
+
+
+def _rounded(rows: Tensor) -> tuple[Tensor, Tensor]:
+    """Each row has its own scale, since words' gradients differ by orders of magnitude."""
+    largest = torch.maximum(rows.amax(1, keepdim=True), -rows.amin(1, keepdim=True))
+    scales = largest.clamp_(min=1e-30) / _LARGEST
+    return torch.addcmul(_ROUNDER, rows, 1 / scales).view(torch.int32).to(torch.int8), scales
+
+
+class _Weights(NamedTuple):
+    values: Tensor  # (inputs, outputs)
+    scales: Tensor  # (outputs,)
+
+    @classmethod
+    def of(cls, weight: Tensor) -> "_Weights":
+        values, scales = _rounded(weight.contiguous())
+        return cls(values.T.contiguous(), scales[:, 0])
+
+    def applied_to(self, rows: Tensor) -> Tensor:
+        values, scales = _rounded(rows)
+        return torch._int_mm(values, self.values).float().mul_(scales).mul_(self.scales)
+
+
+class _Frozen(nn.Module):
+    """Passes no gradient, so on its own it suits only layers below all that is trained."""
+
+    def __init__(self, linear: nn.Linear) -> None:
+        super().__init__()
+        self.linear, self.weights = linear, _Weights.of(linear.weight)
+
+    def forward(self, rows: Tensor) -> Tensor:
+        # A few channels are large in every row. Multiplying their mean exactly halves the error.
+        centre = rows.mean(0)
+        return self.weights.applied_to(rows - centre).add_(self.linear(centre))
+
+
+class _Adapted(nn.Module):
+    def __init__(self, adapted: AdaptedLinear) -> None:
+        super().__init__()
+        self.down, self.up = adapted.down, adapted.up
+        self.frozen = _Frozen(adapted.frozen)
+        self.transposed = _Weights.of(adapted.frozen.weight.T)
+
+    def forward(self, states: Tensor) -> Tensor:
+        rows = _Product.apply(states.flatten(0, -2), self.down, self.up, self)
+        return rows.unflatten(0, states.shape[:-1])
+
+
+class _Product(torch.autograd.Function):
+    @staticmethod
+    def forward(ctx: Any, rows: Tensor, down: Tensor, up: Tensor, layer: _Adapted) -> Tensor:
+        narrow = rows @ down.T * SCALE
+        ctx.save_for_backward(rows, down, up, narrow)
+        ctx.weights = layer.transposed
+        return layer.frozen(rows).addmm_(narrow, up.T)
+
+    @staticmethod
+    def backward(ctx: Any, *gradients: Tensor) -> tuple[Tensor, Tensor, Tensor, None]:
+        (d_output,), (rows, down, up, narrow) = gradients, ctx.saved_tensors
+        d_narrow = d_output @ up * SCALE
+        d_rows = ctx.weights.applied_to(d_output).addmm_(d_narrow, down)
+        return d_rows, d_narrow.T @ rows, (narrow.T @ d_output).T, None

@@ -1,0 +1,35 @@
+import pytest
+import torch
+from barts import random_checkpoint, random_lessons
+
+from spacy_aaas.network.dropout import Dropout, set_dropout
+from spacy_aaas.network.training import Trainer
+
+
+@pytest.mark.skipif(not torch.cpu._is_vnni_supported(), reason="this CPU has no VNNI")
+@pytest.mark.parametrize("gate", [True, False])
+def test_int8_gives_nearly_the_gradients_of_float32_under_the_same_names(tiny_bart, gate):
+    def gradients(int8):
+        start = random_checkpoint(tiny_bart, gate=gate)
+        trainer = Trainer(start, tiny_bart, torch.device("cpu"), int8=int8)
+        trainer.add_gradients(random_lessons(4), gamma=0.5, dropout=0.0)
+        assert trainer.checkpoint().tensors.keys() == start.tensors.keys()
+        named = trainer.network.named_parameters()
+        return {name: p.grad for name, p in named if ".layers." in name and p.grad is not None}
+
+    exact, rounded = gradients(False), gradients(True)
+    for kind in (".down", ".up", "norm.weight"):
+        names = [name for name in exact if name.endswith(kind)]
+        a, b = (torch.cat([each[name].flatten() for name in names]) for each in (exact, rounded))
+        assert 0 < (a - b).norm() / a.norm() < 0.1
+
+
+@pytest.mark.parametrize("rate", [0.05, 0.1, 0.5])
+def test_dropout_drops_its_share_keeps_the_mean_and_is_off_for_prediction(rate):
+    torch.manual_seed(0)
+    layer, ones = Dropout(), torch.ones(333, 301)
+    set_dropout(layer, rate)
+    dropped = layer(ones)
+    assert (dropped == 0).float().mean() == pytest.approx(rate, abs=0.005)
+    assert dropped.mean() == pytest.approx(1, abs=0.01)
+    assert torch.equal(layer.eval()(ones), ones)
