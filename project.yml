@@ -17,6 +17,9 @@ vars:
   k: "auto"
   mlm: "google-bert/bert-base-cased"
   roberta: "FacebookAI/roberta-base"
+  # For distillation: a RoBERTa, and how many tokens of unlabelled text to choose from.
+  teacher: "FacebookAI/roberta-large"
+  tokens: 1000000
   # true puts BART inside the package, for offline use.
   bundle_base: false
 
@@ -24,6 +27,8 @@ directories: ["assets", "corpus", "training", "metrics", "packages"]
 
 workflows:
   all: [fetch, parser, convert, configure, train, calibrate, novelty, evaluate, package, summary]
+  distilled:
+    [fetch, parser, convert, configure, train, teach, choose-text, label, distil, novelty, evaluate, package, summary]
   baseline: [fetch, convert, train-baseline]
   paper: [fetch, parser, convert, moh-x, trofi, vua-verb, search]
   study: [parser, run-study]
@@ -87,6 +92,58 @@ commands:
     deps:
       - "training/${vars.corpus}/uncalibrated/model-best"
       - "corpus/${vars.corpus}/dev.spacy"
+    outputs:
+      - "training/${vars.corpus}/calibrated"
+
+  - name: teach
+    help: "Train the teacher on the gold labels"
+    script:
+      - >-
+        python scripts/teach.py corpus/${vars.corpus} training/${vars.corpus}/teacher.safetensors
+        --teacher '${vars.teacher}' --base '${vars.base}'
+    deps:
+      - "corpus/${vars.corpus}/train.spacy"
+    outputs:
+      - "training/${vars.corpus}/teacher.safetensors"
+
+  - name: choose-text
+    help: "Choose the unlabelled sentences that the model is least sure of"
+    script:
+      - >-
+        python scripts/choose_text.py training/${vars.corpus}/uncalibrated/model-best
+        corpus/${vars.corpus} training/${vars.corpus}/text.spacy
+        --parser '${vars.parser}' --tokens ${vars.tokens}
+    deps:
+      - "training/${vars.corpus}/uncalibrated/model-best"
+      - "corpus/${vars.corpus}"
+    outputs:
+      - "training/${vars.corpus}/text.spacy"
+
+  - name: label
+    help: "Have the teacher score those sentences"
+    script:
+      - >-
+        python scripts/label.py training/${vars.corpus}/text.spacy
+        training/${vars.corpus}/teacher.safetensors training/${vars.corpus}/labelled
+        --teacher '${vars.teacher}' --base '${vars.base}'
+    deps:
+      - "training/${vars.corpus}/text.spacy"
+      - "training/${vars.corpus}/teacher.safetensors"
+    outputs:
+      - "training/${vars.corpus}/labelled"
+
+  - name: distil
+    help: "Train the model further on the teacher's scores, and calibrate it"
+    script:
+      - >-
+        python scripts/distil.py training/${vars.corpus}/uncalibrated/model-best corpus/${vars.corpus}
+        training/${vars.corpus}/labelled training/${vars.corpus}/distilled --parser '${vars.parser}'
+      - >-
+        python scripts/calibrate.py training/${vars.corpus}/distilled
+        corpus/${vars.corpus}/dev.spacy training/${vars.corpus}/calibrated
+    deps:
+      - "training/${vars.corpus}/uncalibrated/model-best"
+      - "training/${vars.corpus}/labelled"
     outputs:
       - "training/${vars.corpus}/calibrated"
 

@@ -1,0 +1,1 @@
+"""Trains the model on what a larger one makes of unlabelled text."""

@@ -1,0 +1,90 @@
+import numpy as np
+import pytest
+import spacy
+import torch
+from barts import random_checkpoint, random_lessons, random_windows
+from helpers import pipeline
+from transformers import RobertaModel
+
+from spacy_aaas import AaasError
+from spacy_aaas.datasets.docbins import write_docs
+from spacy_aaas.distillation import scored
+from spacy_aaas.distillation.leaks import HeldOut
+from spacy_aaas.distillation.student import distil
+from spacy_aaas.distillation.teacher import Teacher
+from spacy_aaas.distillation.teaching import teacher_logits, train_teacher
+from spacy_aaas.distillation.text import unlabelled_sentences
+from spacy_aaas.network.batch import Batch
+
+
+@torch.no_grad()
+def test_the_teacher_encodes_as_roberta_does(tiny_roberta):
+    teacher, windows, outputs = Teacher(str(tiny_roberta)).eval(), random_windows(3), []
+    teacher.encoder.register_forward_hook(lambda _, __, layers: outputs.append(layers[-1].cpu()))
+    teacher(windows)
+    batch = Batch.of(windows, torch.device("cpu"))
+    roberta = RobertaModel.from_pretrained(tiny_roberta).eval()
+    expected = roberta(batch.pieces[batch.layout.grid], batch.piece_mask).last_hidden_state
+    assert torch.allclose(outputs[0], expected[batch.piece_mask], atol=0.005)
+
+
+def test_the_teacher_learns_and_is_the_same_after_saving(tiny_roberta, tmp_path):
+    torch.manual_seed(0)
+    teacher, lessons = Teacher(str(tiny_roberta)), random_lessons(2)
+    before = teacher.loss(lessons).item()
+    assert len(list(train_teacher(teacher, lessons, epochs=40))) == 40
+    assert teacher.eval().loss(lessons).item() < 0.9 * before
+
+    (tmp_path / "teacher").write_bytes(teacher.to_bytes())
+    reloaded, windows = Teacher(str(tiny_roberta)), [lesson.window for lesson in lessons]
+    reloaded.load(tmp_path / "teacher")
+    first, second = (np.concatenate(teacher_logits(t, windows)) for t in (teacher, reloaded))
+    assert first.tolist() == second.tolist()
+
+
+def test_the_student_learns_the_teachers_probabilities_and_not_only_its_decisions(
+    tiny_bart, parser
+):
+    doc, wanted = parser("Rates strangled growth"), np.array([0.05, 0.9, 0.3])
+    doc.user_data = dict.fromkeys((scored.TEACHER, scored.STUDENT), np.log(wanted / (1 - wanted)))
+    *_, weights = distil(random_checkpoint(tiny_bart), tiny_bart, [], [doc] * 4, epochs=150)
+    nlp = pipeline(runtime="torch")
+    nlp.get_pipe("metaphor_generator").from_bytes(weights.to_bytes())
+    assert [t._.metaphor_score for t in nlp(doc.text)] == pytest.approx(wanted, abs=0.1)
+
+
+@pytest.mark.parametrize(
+    ("sentence", "is_held_out"),
+    [
+        ("THE RUMOUR DIDN’T CATCH FIRE", True),
+        ("The rumour did n't catch fire in the town that week .", True),
+        ("A rumour did n't catch fire .", True),
+        ("yes!", True),
+        ("The wood will catch fire .", False),
+        ("Yes , we can .", False),
+    ],
+)
+def test_a_held_out_sentence_is_known_in_other_forms(sentence, is_held_out):
+    assert (sentence in HeldOut(["The rumour did n't catch fire .", "Yes ."])) == is_held_out
+
+
+def test_scored_text_of_another_format_is_refused(tmp_path):
+    doc = spacy.blank("en")("Go")
+    doc.user_data["format_version"] = 2
+    write_docs(tmp_path / "text.spacy", [doc])
+    with pytest.raises(AaasError, match=r"text\.spacy has format 2"):
+        scored.read_scored(tmp_path / "text.spacy", doc.vocab)
+
+
+def test_unlabelled_text_is_cleaned_and_a_missing_corpus_is_named(tmp_path, monkeypatch):
+    nltk = pytest.importorskip("nltk", reason="the distil extra is not installed")
+    brown = tmp_path / "corpora/brown"
+    brown.mkdir(parents=True)
+    (brown / "cats.txt").write_text("ca01 news\n")
+    (brown / "ca01").write_text("``/`` Don't/do* go/vb ''/'' ?/. ?/.\n\nIt/pps is/bez Af/nn ./.\n")
+    monkeypatch.setattr(nltk.data, "path", [str(tmp_path)])
+    monkeypatch.setattr(nltk, "download", lambda *_, **__: False)
+    sentences = unlabelled_sentences(spacy.blank("en"), 100)
+    assert [token.text for token in next(sentences)] == ['"', "Do", "n't", "go", '"', "?"]
+    with pytest.raises(AaasError, match=r'"wordnet" is missing.*NLTK_DATA'):
+        next(sentences)
