@@ -1,11 +1,14 @@
 """Trains the RoBERTa token classifier on a converted corpus, and scores it as ours is scored."""
 
 import json
+from collections.abc import Iterator
+from contextlib import contextmanager
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Annotated, Any
 
 import spacy
+import torch
 import typer
 from spacy.cli.train import train
 from spacy.language import Language
@@ -41,18 +44,34 @@ def main(
         tagged = make_folder(folder) / f"{name}.spacy"
         write_docs(tagged, map(_with_tags, read_gold(corpus / f"{name}.spacy")))
         overrides[f"paths.{name}"] = str(tagged)
-    train(
-        CONFIG, folder, overrides=overrides | (SAMPLE_SCHEDULE if choice.corpus == "sample" else {})
-    )
-
-    nlp = spacy.load(folder / "model-best")
+    overrides |= SAMPLE_SCHEDULE if choice.corpus == "sample" else {}
     files = [corpus / "dev.spacy", *sorted(corpus.glob("test/*.spacy"))]
-    outcomes = {file.stem: _outcomes(nlp, read_gold(file, nlp.vocab)) for file in files}
+    with _mixed_precision():
+        train(CONFIG, folder, overrides=overrides)
+        nlp = spacy.load(folder / "model-best")
+        outcomes = {file.stem: _outcomes(nlp, read_gold(file, nlp.vocab)) for file in files}
     threshold = best_threshold(outcomes["dev"])
     sets = {name: scores_with_interval(found, threshold) for name, found in outcomes.items()}
     metrics = {"format_version": FORMAT_VERSION, "corpus": choice.corpus, "notice": choice.notice}
     write_text(output, json.dumps(metrics | {"threshold": threshold, "sets": sets}, indent=2))
     print(score_table(sets))
+
+
+@contextmanager
+def _mixed_precision() -> Iterator[None]:
+    """Multiply in bfloat16 on a CPU that has it. spaCy's own setting is only for GPUs."""
+
+    def widen_pooler(module: torch.nn.Module, inputs: Any, output: Any) -> Any:
+        # spacy-transformers hands RoBERTa's pooled output to numpy, which has no bfloat16.
+        return output.float() if isinstance(module, torch.nn.Tanh) else output
+
+    has_bfloat16 = torch.cpu._is_avx512_bf16_supported()
+    with (
+        # The cache would keep the weights of the first step.
+        torch.autocast("cpu", enabled=has_bfloat16, cache_enabled=False),
+        torch.nn.modules.module.register_module_forward_hook(widen_pooler),
+    ):
+        yield
 
 
 def _with_tags(doc: Doc) -> Doc:
@@ -68,9 +87,11 @@ def _with_tags(doc: Doc) -> Doc:
 def _outcomes(nlp: Language, gold: list[Doc]) -> list[Outcome]:
     transformer: Any = nlp.get_pipe("transformer")
     tagger: Any = nlp.get_pipe("tagger")
+    # Sentences of like length waste little on padding.
+    gold = sorted(gold, key=len)
     bare = (Doc(nlp.vocab, [token.text for token in doc]) for doc in gold)
     outcomes = []
-    for reference, doc in zip(gold, transformer.pipe(bare, batch_size=32), strict=True):
+    for reference, doc in zip(gold, transformer.pipe(bare, batch_size=16), strict=True):
         scores = tagger.model.predict([doc])[0][:, tagger.labels.index(METAPHOR)]
         for judgement in judgements_of(reference):
             target = judgement.target
