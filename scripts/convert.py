@@ -42,6 +42,9 @@ def main(choice_file: Path, output: Path) -> None:
         # spaCy tokenises every other one again, so the model meets "laid-back" whole and split.
         docs = [s.to_doc(vocab, keep_tokens=not (is_train and i % 2)) for i, s in enumerate(kept)]
         _write(output, name, docs)
+        if name == "train" and choice.corpus == "vua":
+            # Small enough to search for j and k on a CPU.
+            _write(output, "paper/train-fifth", docs[::5])
     for name, docs in trees.items():
         _write(output, name, docs)
 

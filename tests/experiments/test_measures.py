@@ -1,9 +1,12 @@
 import numpy as np
 import pytest
+import spacy
+from helpers import gold_doc
 from spacy.tokens import Doc
 
 from spacy_aaas.experiments.arguments import score_arguments
 from spacy_aaas.experiments.calibration import calibrate
+from spacy_aaas.experiments.forms import FORMS, rewritten
 from spacy_aaas.network.checkpoint import Calibration
 from spacy_aaas.pipeline.scorer import Outcome
 
@@ -35,3 +38,10 @@ def test_arguments_are_scored_against_the_tree(nlp):
         "subject": {"with_gold": 2, "accuracy": 0.5, "without_dependent": 0, "given_anyway": 0},
         "object": {"with_gold": 1, "accuracy": 1, "without_dependent": 1, "given_anyway": 1},
     }
+
+
+def test_a_gold_doc_rewritten_as_a_headline_keeps_its_labels():
+    doc = gold_doc(spacy.blank("en"), "‘ Hope did n't M_fade , ’ she said .")
+    headline = rewritten(doc, FORMS["headline_case"])
+    assert headline.text == "‘Hope Didn’t Fade,’ She Said."
+    assert [s.text for s in headline.spans["metaphors"] if s.label_ == "METAPHOR"] == ["Fade"]
