@@ -1,6 +1,7 @@
 """Trains the RoBERTa token classifier on a converted corpus, and scores it as ours is scored."""
 
 import json
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib.util import find_spec
@@ -65,6 +66,9 @@ def _mixed_precision() -> Iterator[None]:
         # spacy-transformers hands RoBERTa's pooled output to numpy, which has no bfloat16.
         return output.float() if isinstance(module, torch.nn.Tanh) else output
 
+    # oneDNN keeps a kernel for each shape of batch, and with its default caches memory runs out.
+    os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "64")
+    os.environ.setdefault("LRU_CACHE_CAPACITY", "1")
     has_bfloat16 = torch.cpu._is_avx512_bf16_supported()
     with (
         # The cache would keep the weights of the first step.
