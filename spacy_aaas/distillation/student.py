@@ -24,7 +24,7 @@ _GAMMA = 0.25
 # The decoder doubles the cost of a step, and already knows the arguments.
 _DECODE_EVERY = 3
 # The student's own first opinion has the rest of the say.
-_TEACHER_WEIGHT = 0.7
+_TEACHER_WEIGHT = 0.6
 # Users' text is not always in sentence case.
 _CASES: dict[Callable[[str], str], float] = {
     str: 0.9,
