@@ -25,6 +25,7 @@ from spacy_aaas.experiments.training import Prediction, examples_of, predict, sc
 from spacy_aaas.files.writing import make_folder, write_text
 from spacy_aaas.pipeline.loading import FACTORY
 from spacy_aaas.pipeline.parsing import add_parse
+from spacy_aaas.pipeline.storage import read_weights
 
 FORMAT_VERSION = 1
 
@@ -105,8 +106,7 @@ class Runs:
     def get(self, recipe: Recipe, split: Split, name: str) -> Run:
         settings = recipe.settings()
         described = {"settings": settings, "split": split.name, "data": split.digest()}
-        key = hashlib.sha256(json.dumps(described, sort_keys=True).encode()).hexdigest()[:16]
-        path, start = self._folder / f"{split.name}-{key}.json", time.monotonic()
+        path, start = self._path(described), time.monotonic()
         is_new = path not in self._seen
         self._seen.add(path)
         label = f"[{len(self._seen)}/{self._n_planned}] {name}, {split.name}"
@@ -120,6 +120,17 @@ class Runs:
             f1 = scores_of(run.dev[run.chosen_step])["f1"]
             print(f"{label}: validation F1 {100 * f1:.1f} ({outcome})", file=sys.stderr)
         return run
+
+    def _path(self, described: Mapping[str, Any]) -> Path:
+        def named_for(facts: Mapping[str, Any]) -> Path:
+            key = hashlib.sha256(json.dumps(facts, sort_keys=True).encode()).hexdigest()[:16]
+            return self._folder / f"{described['split']}-{key}.json"
+
+        weights, by_name = described["settings"]["weights"], named_for(described)
+        # Earlier releases knew starting weights by name alone, and shipped other ones.
+        if weights is None or (weights != "shipped" and by_name.exists()):
+            return by_name
+        return named_for({**described, "weights": read_weights(weights).digest()})
 
     def _train(self, settings: Mapping[str, Any], split: Split, label: str) -> Run:
         add_parse(self._parser, [*split.train, *split.dev, *split.test])

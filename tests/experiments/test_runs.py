@@ -1,11 +1,12 @@
 import csv
 import json
+from dataclasses import replace
 from itertools import product
 from pathlib import Path
 
 import pytest
 import spacy
-from barts import ROOT
+from barts import ROOT, random_checkpoint
 from helpers import gold_doc
 from spacy.util import load_config, registry
 
@@ -85,6 +86,21 @@ def test_the_search_goes_by_stages_and_never_sees_a_test_fold(experiment, monkey
 
     monkeypatch.setattr(runs.Runs, "_train", lambda *_: pytest.fail("a run was repeated"))
     assert experiment("search", *space, "--set=training.max_steps=4")[0] == 0
+
+
+def test_runs_are_made_again_when_their_starting_weights_change(experiment, tiny_bart):
+    def runs_kept():
+        quick = "--set=training.max_steps=1", "--set=paths.weights=start"
+        code, _, err = experiment("cross-validate", *quick)
+        assert code == 0, err
+        return err.count("kept from before")
+
+    weights = random_checkpoint(tiny_bart)
+    Path("start").write_bytes(weights.to_bytes())
+    assert (runs_kept(), runs_kept()) == (0, 3)
+    retrained = {name: tensor / 2 for name, tensor in weights.tensors.items()}
+    Path("start").write_bytes(replace(weights, tensors=retrained).to_bytes())
+    assert runs_kept() == 0
 
 
 def test_runs_stored_in_format_1_still_open():
