@@ -21,7 +21,7 @@ def main(
     output: Path,
     teacher: Annotated[str, typer.Option()],
     base: Annotated[str, typer.Option()],
-    epochs: int = 3,
+    epochs: int = 2,
 ) -> None:
     splitter, nlp = PieceSplitter(locate_base(base)), spacy.blank("en")
     train, dev = (read_lessons(corpus / f"{n}.spacy", nlp, splitter) for n in ("train", "dev"))

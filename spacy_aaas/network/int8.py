@@ -3,7 +3,7 @@
 Only the frozen products are rounded. Adapters, layer norms and heads stay in float32.
 """
 
-from typing import Any, NamedTuple
+from typing import Any
 
 import torch
 from torch import Tensor, nn
@@ -12,15 +12,18 @@ from spacy_aaas.network.adapters import SCALE, AdaptedLinear
 
 _LARGEST = 127
 # Adding this to a float32 rounds it, and leaves the whole number in its lowest byte.
-_ROUNDER = torch.tensor(1.5 * 2**23)
+_ROUNDER = 1.5 * 2**23
+# AVX2 multiplies unsigned by signed bytes and adds pairs in 16 bits, which 8-bit weights overflow.
+_AVX2_LARGEST_WEIGHT = 63
+_AVX2_ZERO = 128
 
 
 def use_int8(network: nn.Module) -> None:
-    """Changes nothing on a GPU, or on a CPU without VNNI, where int8 is slower than float32.
+    """Changes nothing on a GPU, or on a CPU without AVX2, where int8 is slower than float32.
 
     The trained parameters keep their names, so a checkpoint does not show the difference.
     """
-    if next(network.parameters()).device.type == "cpu" and torch.cpu._is_vnni_supported():
+    if next(network.parameters()).device.type == "cpu" and torch.cpu._is_avx2_supported():
         _replace_layers(network)
 
 
@@ -34,25 +37,41 @@ def _replace_layers(module: nn.Module) -> None:
             _replace_layers(child)
 
 
-def _rounded(rows: Tensor) -> tuple[Tensor, Tensor]:
+def _rounded(rows: Tensor, top: int = _LARGEST, zero: int = 0) -> tuple[Tensor, Tensor]:
     """Each row has its own scale, since words' gradients differ by orders of magnitude."""
     largest = torch.maximum(rows.amax(1, keepdim=True), -rows.amin(1, keepdim=True))
-    scales = largest.clamp_(min=1e-30) / _LARGEST
-    return torch.addcmul(_ROUNDER, rows, 1 / scales).view(torch.int32).to(torch.int8), scales
+    scales = largest.clamp_(min=1e-30) / top
+    whole = torch.addcmul(torch.tensor(_ROUNDER + zero), rows, 1 / scales).view(torch.int32)
+    return whole.to(torch.uint8 if zero else torch.int8), scales
 
 
-class _Weights(NamedTuple):
-    values: Tensor  # (inputs, outputs)
-    scales: Tensor  # (outputs,)
-
-    @classmethod
-    def of(cls, weight: Tensor) -> "_Weights":
-        values, scales = _rounded(weight.contiguous())
-        return cls(values.T.contiguous(), scales[:, 0])
+class _VnniWeights:
+    def __init__(self, weight: Tensor) -> None:
+        values, scales = _rounded(weight)
+        self.values, self.scales = values.T.contiguous(), scales[:, 0]
 
     def applied_to(self, rows: Tensor) -> Tensor:
         values, scales = _rounded(rows)
         return torch._int_mm(values, self.values).float().mul_(scales).mul_(self.scales)
+
+
+class _Avx2Weights:
+    """Without VNNI, `torch._int_mm` is a plain loop."""
+
+    def __init__(self, weight: Tensor) -> None:
+        values, scales = _rounded(weight, _AVX2_LARGEST_WEIGHT)
+        zeros = torch.zeros(len(scales), dtype=torch.long)
+        self.packed = (torch.ops.onednn.qlinear_prepack(values, None), scales[:, 0], zeros)
+
+    def applied_to(self, rows: Tensor) -> Tensor:
+        values, scales = _rounded(rows.contiguous(), zero=_AVX2_ZERO)
+        plain_output = (None, 1.0, 0, torch.float32, "none", [], "")
+        multiply = torch.ops.onednn.qlinear_pointwise
+        return multiply(values, 1.0, _AVX2_ZERO, *self.packed, *plain_output).mul_(scales)
+
+
+def _in_int8(weight: Tensor) -> _VnniWeights | _Avx2Weights:
+    return (_VnniWeights if torch.cpu._is_vnni_supported() else _Avx2Weights)(weight.contiguous())
 
 
 class _Frozen(nn.Module):
@@ -60,7 +79,7 @@ class _Frozen(nn.Module):
 
     def __init__(self, linear: nn.Linear) -> None:
         super().__init__()
-        self.linear, self.weights = linear, _Weights.of(linear.weight)
+        self.linear, self.weights = linear, _in_int8(linear.weight)
 
     def forward(self, rows: Tensor) -> Tensor:
         # A few channels are large in every row. Multiplying their mean exactly halves the error.
@@ -73,7 +92,7 @@ class _Adapted(nn.Module):
         super().__init__()
         self.down, self.up = adapted.down, adapted.up
         self.frozen = _Frozen(adapted.frozen)
-        self.transposed = _Weights.of(adapted.frozen.weight.T)
+        self.transposed = _in_int8(adapted.frozen.weight.T)
 
     def forward(self, states: Tensor) -> Tensor:
         rows = _Product.apply(states.flatten(0, -2), self.down, self.up, self)

@@ -6,7 +6,7 @@ from spacy_aaas.network.dropout import Dropout, set_dropout
 from spacy_aaas.network.training import Trainer
 
 
-@pytest.mark.skipif(not torch.cpu._is_vnni_supported(), reason="this CPU has no VNNI")
+@pytest.mark.skipif(not torch.cpu._is_avx2_supported(), reason="this CPU has no AVX2")
 @pytest.mark.parametrize("gate", [True, False])
 def test_int8_gives_nearly_the_gradients_of_float32_under_the_same_names(tiny_bart, gate):
     def gradients(int8):
