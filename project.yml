@@ -259,6 +259,31 @@ commands:
     outputs:
       - "metrics/vua-verb.json"
 
+  - name: paper-split
+    help: "The default model on the paper's all-POS training split alone, for as many epochs"
+    script:
+      - >-
+        python -m spacy train configs/default.cfg --output training/paper-split/uncalibrated
+        --paths.train corpus/${vars.corpus}/paper/all-pos-train.spacy
+        --paths.dev corpus/${vars.corpus}/paper/all-pos-dev.spacy --paths.parser '${vars.parser}'
+        --training.max_steps 1000 --training.eval_frequency 1000
+        --components.metaphor_generator.model.train_in_int8 true
+      - >-
+        python scripts/calibrate.py training/paper-split/uncalibrated/model-last
+        corpus/${vars.corpus}/paper/all-pos-dev.spacy training/paper-split/model
+      - >-
+        python -m spacy_aaas evaluate corpus/${vars.corpus}/test/vua-all-pos.spacy
+        --model training/paper-split/model -o metrics/paper-split-all-pos.json
+      - >-
+        python -m spacy_aaas evaluate corpus/${vars.corpus}/test/vua-verb.spacy
+        --model training/paper-split/model -o metrics/paper-split-verb.json
+    deps:
+      - "configs/default.cfg"
+      - "corpus/${vars.corpus}"
+    outputs:
+      - "metrics/paper-split-all-pos.json"
+      - "metrics/paper-split-verb.json"
+
   - name: search
     help: "Algorithm 1 on MOH-X: the eight patterns, then j and k, then gamma"
     no_skip: true
