@@ -38,8 +38,8 @@ def main(
     shutil.rmtree(output, ignore_errors=True)
     shutil.copytree(model, output)
     torch.manual_seed(0)
-    by_epoch = distil(shim.checkpoint, shim.base_folder(), gold, scored, epochs=epochs)
-    for epoch, weights in enumerate(by_epoch, 1):
+    start, base, progress = shim.checkpoint, shim.base_folder(), output.with_suffix(".progress")
+    for epoch, weights in distil(start, base, gold, scored, epochs=epochs, progress=progress):
         (output / generator.name / WEIGHTS_FILE).write_bytes(weights.to_bytes())
         shim.load(weights)
         outcomes = predict_outcomes(nlp, read_gold(corpus / "dev.spacy", nlp.vocab))

@@ -28,7 +28,8 @@ def main(
     torch.manual_seed(0)
     network = Teacher(teacher)
     make_folder(output.parent)
-    for epoch, _ in enumerate(train_teacher(network, train, epochs=epochs), 1):
+    progress = output.with_suffix(".progress")
+    for epoch in train_teacher(network, train, epochs=epochs, progress=progress):
         output.write_bytes(network.to_bytes())
         f1 = best_f1(teacher_logits(network, [lesson.window for lesson in dev]), dev)
         print(f"Epoch {epoch}: validation F1 {100 * f1:.1f}")

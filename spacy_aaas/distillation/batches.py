@@ -1,11 +1,10 @@
 """Shuffled batches of lessons, and the learning rate that goes with each."""
 
 import random
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from tqdm import tqdm
 
 from spacy_aaas.network.windows import Lesson
 from spacy_aaas.runtime.predictor import batches_of
@@ -19,6 +18,7 @@ class Step(NamedTuple):
     number: int
     lessons: list[Lesson]
     rate: float
+    epoch: int
     ends_epoch: bool
 
 
@@ -34,9 +34,11 @@ def shuffled_batches(
     return generator.sample(batches, len(batches))
 
 
-def with_rates(by_epoch: Sequence[list[list[Lesson]]], peak: float, label: str) -> Iterator[Step]:
-    """The rate rises to `peak` and falls to zero. Shows progress."""
-    steps = [(batch, batch is epoch[-1]) for epoch in by_epoch for batch in epoch]
-    for number, (batch, ends_epoch) in enumerate(tqdm(steps, label, mininterval=10)):
-        rate = np.interp((number + 0.5) / len(steps), [0, _WARMUP, 1], [0, peak, 0])
-        yield Step(number, batch, float(rate), ends_epoch)
+def with_rates(by_epoch: Sequence[list[list[Lesson]]], peak: float) -> list[Step]:
+    """The rate rises to `peak` and falls to zero."""
+    batches = [(b, n, b is epoch[-1]) for n, epoch in enumerate(by_epoch, 1) for b in epoch]
+    rates = np.interp((np.arange(len(batches)) + 0.5) / len(batches), [0, _WARMUP, 1], [0, peak, 0])
+    return [
+        Step(number, lessons, float(rates[number]), epoch, ends_epoch)
+        for number, (lessons, epoch, ends_epoch) in enumerate(batches)
+    ]

@@ -9,6 +9,7 @@ from typing import Any
 from spacy.tokens import Doc
 
 from spacy_aaas.distillation.batches import shuffled_batches, with_rates
+from spacy_aaas.distillation.resuming import steps_left
 from spacy_aaas.distillation.scored import STUDENT, TEACHER, probabilities
 from spacy_aaas.network.checkpoint import Calibration, Checkpoint
 from spacy_aaas.network.devices import choose_device
@@ -35,9 +36,15 @@ _CASES: dict[Callable[[str], str], float] = {
 
 
 def distil(
-    start: Checkpoint, base: Path, gold: Sequence[Lesson], scored: Sequence[Doc], *, epochs: int
-) -> Iterator[Checkpoint]:
-    """Yields the weights after each epoch."""
+    start: Checkpoint,
+    base: Path,
+    gold: Sequence[Lesson],
+    scored: Sequence[Doc],
+    *,
+    epochs: int,
+    progress: Path | None = None,
+) -> Iterator[tuple[int, Checkpoint]]:
+    """Yields each epoch's number and weights. `progress` is a file to resume from."""
     generator, splitter = random.Random(0), PieceSplitter(base)
     by_epoch = []
     for _ in range(epochs):
@@ -47,14 +54,14 @@ def distil(
     uncalibrated = replace(start, calibration=Calibration(), novelty={})
     trainer = Trainer(uncalibrated, base, choose_device("auto"), int8=True)
     gold_ids = set(map(id, gold))
-    for step in with_rates(by_epoch, _LEARN_RATE, "Student"):
+    for step in steps_left(with_rates(by_epoch, _LEARN_RATE), trainer.network, "Student", progress):
         # Only the gold sentences are seen often enough to be learnt by heart.
         dropout = 0.1 if id(step.lessons[0]) in gold_ids else 0.0
         decode = step.number % _DECODE_EVERY == 0
         trainer.add_gradients(step.lessons, gamma=_GAMMA, dropout=dropout, decode=decode)
         trainer.step(learn_rate=step.rate, weight_decay=0.01, max_norm=1.0)
         if step.ends_epoch:
-            yield trainer.checkpoint()
+            yield step.epoch, replace(trainer.checkpoint(), steps=start.steps + step.number + 1)
 
 
 def _soft_lessons(doc: Doc, splitter: PieceSplitter, generator: random.Random) -> Iterator[Lesson]:

@@ -65,7 +65,7 @@ class _Avx2Weights:
 
     def applied_to(self, rows: Tensor) -> Tensor:
         values, scales = _rounded(rows.contiguous(), zero=_AVX2_ZERO)
-        plain_output = (None, 1.0, 0, torch.float32, "none", [], "")
+        plain_output: tuple[object, ...] = (None, 1.0, 0, torch.float32, "none", [], "")
         multiply = torch.ops.onednn.qlinear_pointwise
         return multiply(values, 1.0, _AVX2_ZERO, *self.packed, *plain_output).mul_(scales)
 

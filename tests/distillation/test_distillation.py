@@ -42,12 +42,31 @@ def test_the_teacher_learns_and_is_the_same_after_saving(tiny_roberta, tmp_path)
     assert first.tolist() == second.tolist()
 
 
+@pytest.mark.parametrize(("seed", "first_epoch"), [(0, 26), (1, 1)])
+def test_a_killed_run_goes_on_but_another_run_starts_afresh(
+    tiny_roberta, tmp_path, seed, first_epoch
+):
+    lessons, progress = random_lessons(1), tmp_path / "teacher.progress"
+    torch.manual_seed(0)
+    killed = Teacher(str(tiny_roberta))
+    epochs = train_teacher(killed, lessons, epochs=30, progress=progress)
+    weights_at = {next(epochs): killed.to_bytes() for _ in range(27)}
+
+    torch.manual_seed(seed)
+    again, starts = Teacher(str(tiny_roberta)), []
+    again.register_forward_pre_hook(lambda *_: starts.append(again.to_bytes()))
+    finished = list(train_teacher(again, lessons, epochs=30, progress=progress))
+    assert finished == list(range(first_epoch, 31))
+    assert (starts[0] == weights_at[25]) == (seed == 0)
+    assert not progress.exists()
+
+
 def test_the_student_learns_the_teachers_probabilities_and_not_only_its_decisions(
     tiny_bart, parser
 ):
     doc, wanted = parser("Rates strangled growth"), np.array([0.05, 0.9, 0.3])
     doc.user_data = dict.fromkeys((scored.TEACHER, scored.STUDENT), np.log(wanted / (1 - wanted)))
-    *_, weights = distil(random_checkpoint(tiny_bart), tiny_bart, [], [doc] * 4, epochs=150)
+    *_, (_, weights) = distil(random_checkpoint(tiny_bart), tiny_bart, [], [doc] * 4, epochs=150)
     nlp = pipeline(runtime="torch")
     nlp.get_pipe("metaphor_generator").from_bytes(weights.to_bytes())
     assert [t._.metaphor_score for t in nlp(doc.text)] == pytest.approx(wanted, abs=0.1)
