@@ -243,6 +243,20 @@ commands:
         -o metrics/trofi/augmented --set 'paths.parser=${vars.parser}'
         --set corpora.train.j=2 --set corpora.train.k=1
 
+  - name: from-shipped
+    help: "Ten-fold MOH-X and TroFi, starting from the shipped weights"
+    no_skip: true
+    script:
+      - >-
+        python -m spacy_aaas cross-validate configs/cpu/moh-x.cfg corpus/${vars.corpus}/test/moh-x.spacy
+        -o metrics/moh-x/from-shipped --set 'paths.parser=${vars.parser}' --set paths.weights=shipped
+        --set training.max_steps=60 --set training.eval_frequency=30
+        --set training.optimizer.learn_rate.initial_rate=0.0003
+      - >-
+        python -m spacy_aaas cross-validate configs/cpu/trofi.cfg corpus/${vars.corpus}/paper/trofi-clauses.spacy
+        -o metrics/trofi/from-shipped --set 'paths.parser=${vars.parser}' --set paths.weights=shipped
+        --set training.optimizer.learn_rate.initial_rate=0.0005
+
   - name: vua-verb
     help: "VUA verb in the paper's setting: its split, given targets, no gate, beam 4"
     script:
