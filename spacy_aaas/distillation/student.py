@@ -24,6 +24,8 @@ _LEARN_RATE = 7e-4
 _GAMMA = 0.25
 # The decoder doubles the cost of a step, and already knows the arguments.
 _DECODE_EVERY = 3
+# So the gate outgrows it, and does better on validation data alone. An empty band leaves it alone.
+_GATE_ALONE = Calibration(doubt_from=1.0, doubt_to=0.0)
 # The student's own first opinion has the rest of the say.
 _TEACHER_WEIGHT = 0.6
 # Users' text is not always in sentence case.
@@ -51,7 +53,7 @@ def distil(
         soft = [lesson for doc in scored for lesson in _soft_lessons(doc, splitter, generator)]
         batches = [b for s in (gold, soft) for b in shuffled_batches(s, _BATCH_PIECES, generator)]
         by_epoch.append(generator.sample(batches, len(batches)))
-    uncalibrated = replace(start, calibration=Calibration(), novelty={})
+    uncalibrated = replace(start, calibration=_GATE_ALONE, novelty={})
     trainer = Trainer(uncalibrated, base, choose_device("auto"), int8=True)
     gold_ids = set(map(id, gold))
     for step in steps_left(with_rates(by_epoch, _LEARN_RATE), trainer.network, "Student", progress):
