@@ -30,7 +30,7 @@ workflows:
   distilled:
     [fetch, parser, convert, configure, train, teach, choose-text, label, distil, novelty, evaluate, package, summary]
   baseline: [fetch, convert, train-baseline]
-  paper: [fetch, parser, convert, moh-x, trofi, vua-verb, search]
+  paper: [fetch, parser, convert, moh-x, trofi, vua-verb, search, vua-search]
   study: [parser, run-study]
 
 commands:
@@ -216,7 +216,7 @@ commands:
 
   # The commands below keep their own finished runs.
   - name: moh-x
-    help: "Ten-fold MOH-X: without arguments, with them, and with augmentation too"
+    help: "Ten-fold MOH-X: no arguments, the default pattern, and the search's without and with augmentation"
     no_skip: true
     script:
       - >-
@@ -228,8 +228,13 @@ commands:
         -o metrics/moh-x/plain --set 'paths.parser=${vars.parser}'
       - >-
         python -m spacy_aaas cross-validate configs/cpu/moh-x.cfg corpus/${vars.corpus}/test/moh-x.spacy
+        -o metrics/moh-x/chosen --set 'paths.parser=${vars.parser}'
+        --set 'components.metaphor_generator.model.pattern=S*-T*-O*-L'
+      - >-
+        python -m spacy_aaas cross-validate configs/cpu/moh-x.cfg corpus/${vars.corpus}/test/moh-x.spacy
         -o metrics/moh-x/augmented --set 'paths.parser=${vars.parser}'
-        --set corpora.train.j=2 --set corpora.train.k=1
+        --set 'components.metaphor_generator.model.pattern=S*-T*-O*-L'
+        --set corpora.train.j=1 --set corpora.train.k=2
 
   - name: trofi
     help: "Ten-fold TroFi, cut to clauses: without augmentation and with it"
@@ -241,7 +246,7 @@ commands:
       - >-
         python -m spacy_aaas cross-validate configs/cpu/trofi.cfg corpus/${vars.corpus}/paper/trofi-clauses.spacy
         -o metrics/trofi/augmented --set 'paths.parser=${vars.parser}'
-        --set corpora.train.j=2 --set corpora.train.k=1
+        --set corpora.train.j=1 --set corpora.train.k=2
 
   - name: from-shipped
     help: "Ten-fold MOH-X and TroFi, starting from the shipped weights"
@@ -304,7 +309,23 @@ commands:
     script:
       - >-
         python -m spacy_aaas search configs/cpu/moh-x.cfg corpus/${vars.corpus}/test/moh-x.spacy
-        -o metrics/moh-x/search --use-folds 3 --set 'paths.parser=${vars.parser}'
+        -o metrics/moh-x/search --use-folds 2 --set 'paths.parser=${vars.parser}'
+      # Gamma does nothing where every slot is given, as in the pattern that wins above.
+      - >-
+        python -m spacy_aaas search configs/cpu/moh-x.cfg corpus/${vars.corpus}/test/moh-x.spacy
+        -o metrics/moh-x/gamma --use-folds 2 --set 'paths.parser=${vars.parser}'
+        --patterns 'T*-S-O-L' -j 0
+
+  - name: vua-search
+    help: "Whether augmentation helps the default model, on a fifth of VUA"
+    no_skip: true
+    script:
+      - >-
+        python -m spacy_aaas search configs/default.cfg corpus/${vars.corpus}/paper/train-fifth.spacy
+        --dev corpus/${vars.corpus}/dev.spacy -o metrics/vua-search --set 'paths.parser=${vars.parser}'
+        --patterns 'T*-S-O-L' -j 1 -k 1 --gamma 0.25
+        --set training.max_steps=150 --set training.eval_frequency=150
+        --set training.optimizer.learn_rate.warmup_steps=15
 
   - name: run-study
     help: "Dunn's study of four systems, with the shipped model beside them"

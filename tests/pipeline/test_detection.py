@@ -92,7 +92,7 @@ def test_a_beam_finds_the_same_plain_arguments(nlp):
 
 
 def test_blank_texts_in_a_batch_keep_their_place(nlp):
-    texts = ["Hope faded.", "", "\n\n", "Wages froze."]
+    texts = ["Hope faded.", "", "\n\n", "Prices soared."]
     docs = list(nlp.pipe(texts))
     assert [doc.text for doc in docs] == texts
     assert [len(doc._.metaphors) for doc in docs] == [1, 0, 0, 1]
