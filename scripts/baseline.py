@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib.util import find_spec
 from pathlib import Path
+from timeit import repeat
 from typing import Annotated, Any
 
 import spacy
@@ -15,6 +16,7 @@ from spacy.cli.train import train
 from spacy.language import Language
 from spacy.tokens import Doc
 from step import SAMPLE_SCHEDULE, Choice, run
+from torch.nn.functional import linear
 
 from spacy_aaas.annotations.gold import LITERAL, METAPHOR, judgements_of
 from spacy_aaas.annotations.words import is_word, word_class
@@ -60,7 +62,7 @@ def main(
 
 @contextmanager
 def _mixed_precision() -> Iterator[None]:
-    """Multiply in bfloat16 on a CPU that has it. spaCy's own setting is only for GPUs."""
+    """Multiply in bfloat16 on a CPU where that pays. spaCy's own setting is only for GPUs."""
 
     def widen_pooler(module: torch.nn.Module, inputs: Any, output: Any) -> Any:
         # spacy-transformers hands RoBERTa's pooled output to numpy, which has no bfloat16.
@@ -69,13 +71,19 @@ def _mixed_precision() -> Iterator[None]:
     # oneDNN keeps a kernel for each shape of batch, and with its default caches memory runs out.
     os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "64")
     os.environ.setdefault("LRU_CACHE_CAPACITY", "1")
-    has_bfloat16 = torch.cpu._is_avx512_bf16_supported()
+    # Having the instructions is not enough: an Intel CPU without AMX is slower with them.
+    pays = _seconds_to_multiply(torch.bfloat16) < 0.75 * _seconds_to_multiply(torch.float32)
     with (
         # The cache would keep the weights of the first step.
-        torch.autocast("cpu", enabled=has_bfloat16, cache_enabled=False),
+        torch.autocast("cpu", enabled=pays, cache_enabled=False),
         torch.nn.modules.module.register_module_forward_hook(widen_pooler),
     ):
         yield
+
+
+def _seconds_to_multiply(dtype: torch.dtype) -> float:
+    matrix = torch.ones(512, 512, dtype=dtype)
+    return min(repeat(lambda: linear(matrix, matrix), number=1, repeat=5))
 
 
 def _with_tags(doc: Doc) -> Doc:
