@@ -24,7 +24,7 @@ _LEARN_RATE = 7e-4
 _GAMMA = 0.25
 # The decoder doubles the cost of a step, and already knows the arguments.
 _DECODE_EVERY = 3
-# So the gate outgrows it, and does better on validation data alone. An empty band leaves it alone.
+# An empty band of doubt: on validation data the distilled gate does better without the decoder.
 _GATE_ALONE = Calibration(doubt_from=1.0, doubt_to=0.0)
 # The student's own first opinion has the rest of the say.
 _TEACHER_WEIGHT = 0.6
