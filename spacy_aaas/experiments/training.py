@@ -57,11 +57,13 @@ def predict(nlp: Language, docs: Sequence[Doc]) -> list[Prediction]:
     judgements = [j for doc in docs for j in judgements_of(doc) if j.target.text.strip()]
     words = read_targets(generator.model, [judgement.target for judgement in judgements])
     step = generator.shim.pattern.target_step
+    # Judged punctuation is never decoded, so its pointers say nothing.
+    is_given = generator.shim.pattern.slots[step].given
     return [
         Prediction(
             *(j.target.doc.text.strip(), j.target.text, j.target.start_char, j.is_metaphor),
             score=round(float(reading.scores[word]), 4),
-            found_target=bool(reading.pointers[word, step] == word + 1),
+            found_target=is_given or bool(reading.pointers[word, step] == word + 1),
         )
         for j, (_, reading, word) in zip(judgements, words, strict=True)
     ]

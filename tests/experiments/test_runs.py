@@ -69,6 +69,15 @@ def test_cross_validation_predicts_each_item_once_and_resumes(experiment):
     assert table("out/predictions.csv") == predictions
 
 
+def test_a_given_target_counts_as_found_even_if_it_is_punctuation(experiment):
+    rows = [f'The {noun} {verb} .,"[0, 0, 1, 0]"' for noun in NOUNS for verb in ("soared", "sank")]
+    Path("labels.csv").write_text("\n".join(["sentence,label_seq", *rows]))
+    code, out, err = experiment("cross-validate", "--set=training.max_steps=1")
+    assert code == 0, err
+    assert "." in {row["word"] for row in table("out/predictions.csv")}
+    assert "Target found: 100.0%" in out
+
+
 def test_the_search_goes_by_stages_and_never_sees_a_test_fold(experiment, monkeypatch):
     pytest.importorskip("matplotlib", reason="the research extra is not installed")
     space = ["--patterns", "T*-L,S*-T*-O*-L", "-j", "0,1", "-k", "1", "--gamma", "0.5"]
