@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 import spacy
@@ -15,6 +17,9 @@ from spacy_aaas.distillation.teacher import Teacher
 from spacy_aaas.distillation.teaching import teacher_logits, train_teacher
 from spacy_aaas.distillation.text import unlabelled_sentences
 from spacy_aaas.network.batch import Batch
+from spacy_aaas.network.checkpoint import Calibration
+
+TAUGHT_TEXT, TAUGHT_SCORES = "Rates strangled growth", np.array([0.05, 0.9, 0.3])
 
 
 @torch.no_grad()
@@ -61,15 +66,28 @@ def test_a_killed_run_goes_on_but_another_run_starts_afresh(
     assert not progress.exists()
 
 
-def test_the_student_learns_the_teachers_probabilities_and_not_only_its_decisions(
-    tiny_bart, parser
-):
-    doc, wanted = parser("Rates strangled growth"), np.array([0.05, 0.9, 0.3])
-    doc.user_data = dict.fromkeys((scored.TEACHER, scored.STUDENT), np.log(wanted / (1 - wanted)))
+@pytest.fixture(scope="module")
+def student(tiny_bart, parser):
+    doc, logits = parser(TAUGHT_TEXT), np.log(TAUGHT_SCORES / (1 - TAUGHT_SCORES))
+    doc.user_data = dict.fromkeys((scored.TEACHER, scored.STUDENT), logits)
     *_, (_, weights) = distil(random_checkpoint(tiny_bart), tiny_bart, [], [doc] * 4, epochs=150)
+    return weights
+
+
+def scores_with(weights):
     nlp = pipeline(runtime="torch")
     nlp.get_pipe("metaphor_generator").from_bytes(weights.to_bytes())
-    assert [t._.metaphor_score for t in nlp(doc.text)] == pytest.approx(wanted, abs=0.1)
+    return [token._.metaphor_score for token in nlp(TAUGHT_TEXT)]
+
+
+def test_the_student_learns_the_teachers_probabilities_and_not_only_its_decisions(student):
+    assert scores_with(student) == pytest.approx(TAUGHT_SCORES, abs=0.1)
+
+
+def test_the_students_decoder_has_no_say_in_its_scores(student):
+    biased = replace(student, tensors=student.tensors | {"label_bias": torch.tensor([9.0])})
+    assert scores_with(biased) == scores_with(student)
+    assert scores_with(replace(biased, calibration=Calibration())) != scores_with(student)
 
 
 @pytest.mark.parametrize(
