@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 
 import spacy
+from spacy.tokens import Doc
 
 from spacy_aaas.datasets.sentences import LabelledSentence, read_label
 from spacy_aaas.files.tables import Row
@@ -20,7 +21,7 @@ def read_words(rows: Iterable[Row]) -> list[LabelledSentence]:
         if "label" not in row.cells:
             raise row.error('there is no "label".')
         doc = tokenizer(text)
-        span = doc.char_span(*_locate(row, text, word), alignment_mode="expand")
+        span = doc.char_span(*_locate(row, doc, word), alignment_mode="expand")
         assert span is not None
         new = LabelledSentence([t.text for t in doc], spaces=[bool(t.whitespace_) for t in doc])
         sentence = sentences.setdefault(text, new)
@@ -45,10 +46,16 @@ def _text_in(row: Row, columns: tuple[str, ...]) -> str:
     return value
 
 
-def _locate(row: Row, text: str, word: str) -> tuple[int, int]:
-    parts = [re.sub("['’]", "['’]", re.escape(part)) for part in word.split()]
-    pattern = r"(?<!\w)" + r"\s+".join(parts) + r"(?!\w)"
-    found = [match.span() for match in re.finditer(pattern, text, re.IGNORECASE)]
+def _occurrences(doc: Doc, word: str) -> list[tuple[int, int]]:
+    pattern = r"\s+".join(re.sub("['’]", "['’]", re.escape(part)) for part in word.split())
+    apart = re.finditer(rf"(?<!\w){pattern}(?!\w)", doc.text, re.IGNORECASE)
+    # Tokens such as "n't" and "," touch the word before them.
+    tokens = (m for m in re.finditer(pattern, doc.text, re.IGNORECASE) if doc.char_span(*m.span()))
+    return [match.span() for match in list(apart) or tokens]
+
+
+def _locate(row: Row, doc: Doc, word: str) -> tuple[int, int]:
+    text, found = doc.text, _occurrences(doc, word)
     if not found:
         raise row.error(f'"{word}" is not in the sentence "{text}"\nCorrect the word.')
     starts = " or ".join(str(start) for start, _ in found)

@@ -57,6 +57,14 @@ def test_a_workbook_with_a_blank_label_a_phrase_and_a_position(cli):
     assert "Left out: 1 sentence" in out
 
 
+@pytest.mark.parametrize("word", ["n't", "'s", ",", "did", "Bo"])
+def test_a_token_is_found_although_it_touches_another(cli, word):
+    Path("a.csv").write_text(f'sentence,word,label\n"Bo\'s boat didn\'t, alas","{word}",0\n')
+    code, _, err = cli("convert", "a.csv", "-o", "out.spacy")
+    assert code == 0, err
+    assert judged() == [[(word, "LITERAL")]]
+
+
 @pytest.mark.parametrize(
     ("row", "message"),
     [
