@@ -248,6 +248,28 @@ commands:
         -o metrics/trofi/augmented --set 'paths.parser=${vars.parser}'
         --set corpora.train.j=1 --set corpora.train.k=2
 
+  - name: longer
+    help: "Ten-fold with more steps: augmented MOH-X, and TroFi with the gate"
+    no_skip: true
+    script:
+      - >-
+        python -m spacy_aaas cross-validate configs/cpu/moh-x.cfg corpus/${vars.corpus}/test/moh-x.spacy
+        -o metrics/moh-x/augmented-longer --set 'paths.parser=${vars.parser}'
+        --set 'components.metaphor_generator.model.pattern=S*-T*-O*-L'
+        --set corpora.train.j=1 --set corpora.train.k=2
+        --set training.max_steps=360 --set training.eval_frequency=120
+      - >-
+        python -m spacy_aaas cross-validate configs/cpu/trofi.cfg corpus/${vars.corpus}/paper/trofi-clauses.spacy
+        -o metrics/trofi/gate --set 'paths.parser=${vars.parser}'
+        --set components.metaphor_generator.model.gate=true
+        --set training.max_steps=300 --set training.eval_frequency=150
+      - >-
+        python -m spacy_aaas cross-validate configs/cpu/trofi.cfg corpus/${vars.corpus}/paper/trofi-clauses.spacy
+        -o metrics/trofi/gate-augmented --set 'paths.parser=${vars.parser}'
+        --set components.metaphor_generator.model.gate=true
+        --set corpora.train.j=1 --set corpora.train.k=2
+        --set training.max_steps=300 --set training.eval_frequency=150
+
   - name: from-shipped
     help: "Ten-fold MOH-X and TroFi, starting from the shipped weights"
     no_skip: true
