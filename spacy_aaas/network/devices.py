@@ -65,18 +65,25 @@ def prefers_bfloat16(device: torch.device) -> bool:
     return device.type == "cuda" and torch.cuda.get_device_capability(device)[0] >= 8
 
 
-def has_amx(device: torch.device) -> bool:
-    """Recent Xeons multiply in bfloat16 as fast as in int8, with no rounding to do first."""
-    return device.type == "cpu" and getattr(torch.cpu, "_is_amx_tile_supported", bool)()
+def is_bfloat16_cpu(device: torch.device) -> bool:
+    """Whether it trains faster in bfloat16 than in int8, which has rounding to do first.
+
+    Recent Xeons and AMD's do. An Intel CPU that has the instructions but no AMX is slower.
+    """
+    if device.type != "cpu":
+        return False
+    features = getattr(torch.cpu, "get_capabilities", dict)()
+    is_recent_amd = features.get("sse4a") and features.get("avx512_bf16")
+    return bool(is_recent_amd) or getattr(torch.cpu, "_is_amx_tile_supported", bool)()
 
 
 @contextmanager
 def mixed_precision(device: torch.device, *, on_cpu: bool) -> Iterator[None]:
     """bfloat16 where it is fast. On a CPU only if that is asked for."""
-    uses_amx = on_cpu and has_amx(device)
+    cpu_rounds = on_cpu and is_bfloat16_cpu(device)
     with (
-        torch.autocast(device.type, torch.bfloat16, enabled=uses_amx or prefers_bfloat16(device)),
+        torch.autocast(device.type, torch.bfloat16, enabled=cpu_rounds or prefers_bfloat16(device)),
         # On a CPU the fused kernel's backward pass is several times slower in bfloat16.
-        sdpa_kernel(SDPBackend.MATH) if uses_amx else attention_kernels(),
+        sdpa_kernel(SDPBackend.MATH) if cpu_rounds else attention_kernels(),
     ):
         yield

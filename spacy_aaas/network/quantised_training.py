@@ -1,7 +1,7 @@
 """Multiplies by frozen weights in 8 bits while adapters learn, forwards and backwards.
 
 Only the frozen products are rounded. Adapters, layer norms and heads stay in float32.
-A CPU with AMX is faster still in bfloat16, so it gets that.
+The newest CPUs are faster still in bfloat16, so they get that.
 """
 
 import logging
@@ -11,7 +11,7 @@ import torch
 from torch import Tensor, nn
 
 from spacy_aaas.network.adapters import SCALE, AdaptedLinear
-from spacy_aaas.network.devices import has_amx
+from spacy_aaas.network.devices import is_bfloat16_cpu
 
 _LARGEST = 127
 # Adding this to a float32 rounds it, and leaves the whole number in its lowest byte.
@@ -27,7 +27,7 @@ def quantise_frozen_layers(network: nn.Module) -> None:
     The trained parameters keep their names, so a checkpoint does not show the difference.
     """
     device = next(network.parameters()).device
-    if has_amx(device):
+    if is_bfloat16_cpu(device):
         _replace_layers(network, _InBfloat16, _InBfloat16)
     elif device.type == "cpu" and _kernels_work():
         _replace_layers(network, _Adapted, _Frozen)

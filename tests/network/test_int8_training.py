@@ -13,6 +13,7 @@ def test_rounding_gives_nearly_the_gradients_of_float32_under_the_same_names(
     tiny_bart, gate, amx, monkeypatch
 ):
     monkeypatch.setattr(torch.cpu, "_is_amx_tile_supported", lambda: amx)
+    monkeypatch.setattr(torch.cpu, "get_capabilities", dict, raising=False)
 
     def gradients(int8):
         start = random_checkpoint(tiny_bart, gate=gate)
@@ -43,6 +44,7 @@ def test_dropout_drops_its_share_keeps_the_mean_and_is_off_for_prediction(rate):
 def test_a_torch_without_the_int8_kernels_trains_in_float32(tiny_bart, monkeypatch, caplog):
     monkeypatch.delattr(torch.cpu, "_is_avx2_supported")
     monkeypatch.delattr(torch.cpu, "_is_amx_tile_supported")
+    monkeypatch.delattr(torch.cpu, "get_capabilities", raising=False)
     trainer = Trainer(random_checkpoint(tiny_bart), tiny_bart, torch.device("cpu"), quantise=True)
     assert trainer.add_gradients(random_labelled_windows(2), dropout=0.0) > 0
     assert "Training in float32" in caplog.text
