@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+import numpy as np
 from spacy.tokens import Doc, Token
 
 from spacy_aaas.annotations.metaphor import Metaphor
@@ -9,15 +10,17 @@ from spacy_aaas.annotations.sentences import sentences_of
 from spacy_aaas.lexicon.function_words import FUNCTION_WORDS
 from spacy_aaas.lexicon.lemmas import is_known, lemma_of
 from spacy_aaas.lexicon.opposites import are_opposite
-from spacy_aaas.pipeline.judging import predict_targets
+from spacy_aaas.network.windows import Floats
+from spacy_aaas.pipeline.judging import PredictedWord, predict_targets
 from spacy_aaas.pipeline.shim import NetworkShim
 from spacy_aaas.pipeline.token_records import salience_of
+from spacy_aaas.runtime.novelty_layer import syntax_in
 from spacy_aaas.runtime.paraphraser import Candidate, Paraphraser, WordInContext
 
-# What each adds to a candidate's log-probability.
-_LIKENESS, _SAME_INFLECTION = 6.0, 1.0
+# What a candidate adds to its log-probability for being like the target: as a word, and in use.
+_LIKENESS, _LIKENESS_IN_USE = 3.5, 15.0
 # What it loses for being a metaphor itself, and further for being a salient one.
-_METAPHOR, _SALIENT_METAPHOR = 1.0, 2.0
+_METAPHOR, _SALIENT_METAPHOR = 2.3, 0.5
 # Only this many of the best are kept and scored, each with this many words on either side.
 _N_SCORED, _SCORED_CONTEXT = 12, 8
 _STEM = 4
@@ -45,24 +48,38 @@ def paraphrases_of(
     ranked = list(map(_ranked, metaphors, paraphraser.candidates(gaps)))
 
     # A pattern that is given its arguments could score the substitutes only after parsing them.
-    tried = [
-        (number, word)
-        for number, scores in enumerate(ranked)
-        for word in scores
-        if not shim.pattern.needs_parse
-    ]
-    spans = []
-    for number, word in tried:
-        before, after = ([token.text for token in side] for side in sides[number])
-        copy = Doc(metaphors[number].target.vocab, [*before, word, *after])
-        spans.append(copy[len(before) : len(before) + 1])
-    for (number, word), (_, prediction, i) in zip(tried, predict_targets(shim, spans), strict=True):
-        salience = 0 if prediction.traits is None else salience_of(prediction.traits[i])
-        ranked[number][word] -= prediction.scores[i] * (_METAPHOR + _SALIENT_METAPHOR * salience)
+    if not shim.pattern.needs_parse:
+        for metaphor, scores, (left, right) in zip(metaphors, ranked, sides, strict=True):
+            for word, change in _in_use(metaphor, list(scores), left, right, shim).items():
+                scores[word] += change
     return [
         [_cased_like(m.target.text, word) for word in sorted(scores, key=lambda w: -scores[w])[:k]]
         for m, scores in zip(metaphors, ranked, strict=True)
     ]
+
+
+def _in_use(
+    metaphor: Metaphor, words: list[str], left: list[Token], right: list[Token], shim: NetworkShim
+) -> dict[str, float]:
+    """What each word gains or loses once our own model has read it in the target's place."""
+    before, after = ([token.text for token in side] for side in (left, right))
+    spans = [
+        Doc(metaphor.target.vocab, [*before, word, *after])[len(before) : len(before) + 1]
+        for word in (metaphor.target.text, *words)
+    ]
+    target, *others = predict_targets(shim, spans, with_features=True)
+    changes, own = {}, _direction(target)
+    for word, other in zip(words, others, strict=True):
+        _, prediction, i = other
+        salience = 0 if prediction.traits is None else salience_of(prediction.traits[i])
+        changes[word] = _LIKENESS_IN_USE * float(own @ _direction(other))
+        changes[word] -= prediction.scores[i] * (_METAPHOR + _SALIENT_METAPHOR * salience)
+    return changes
+
+
+def _direction(read: PredictedWord) -> Floats:
+    state = syntax_in(read.prediction.features[read.word])
+    return state / max(float(np.linalg.norm(state)), 1e-9)
 
 
 def _ranked(metaphor: Metaphor, candidates: Sequence[Candidate]) -> dict[str, float]:
@@ -74,16 +91,8 @@ def _ranked(metaphor: Metaphor, candidates: Sequence[Candidate]) -> dict[str, fl
         is_other = lemma_of(word, pos) != lemma_of(target, pos) and word[:_STEM] != target[:_STEM]
         is_word = len(word) > 1 and is_known(word) and (word in FUNCTION_WORDS) == (pos == "OTHER")
         if is_other and is_word and word not in scores and not are_opposite(word, target, pos):
-            fits = _inflection(word, pos) == _inflection(target, pos)
             scores[word] = candidate.log_probability + _LIKENESS * candidate.likeness
-            scores[word] += _SAME_INFLECTION * fits
     return dict(sorted(scores.items(), key=lambda item: -item[1])[:_N_SCORED])
-
-
-def _inflection(word: str, pos: str) -> str:
-    if lemma_of(word, pos) == word:
-        return ""
-    return next((ending for ending in ("ing", "s") if word.endswith(ending)), "ed")
 
 
 def _cased_like(target: str, word: str) -> str:

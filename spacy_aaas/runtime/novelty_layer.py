@@ -15,6 +15,12 @@ def novelty_features(states: Floats, pieces: Sequence[tuple[int, ...]]) -> Float
     return np.concatenate([states, np.array(rarity, dtype=np.float32)], axis=1)
 
 
+def syntax_in(features: Floats) -> Floats:
+    """The second of the three states in one target's features, which mixes the upper layers."""
+    width = len(features) // 3 - 1
+    return features[width : 2 * width]
+
+
 class NoveltyLayer:
     def __init__(self, tensors: Mapping[str, Tensor]) -> None:
         self._weight, self._bias = (tensors[name].float().numpy() for name in ("weight", "bias"))
