@@ -11,6 +11,7 @@ from spacy.util import filter_spans
 from spacy_aaas.annotations.metaphor import Metaphor
 from spacy_aaas.annotations.records import (
     RECORD_NAME,
+    Place,
     Record,
     metaphor_records,
     records_of,
@@ -57,10 +58,14 @@ def metaphor_score(token: Token) -> float | None:
 def metaphor_from_record(target: Span, start: int, record: Record) -> Metaphor:
     """`start` is the first character of the word that `record` is about."""
     values: dict[str, Any] = dict.fromkeys(HIT_FIELDS) | (record.details or {})
-    for name in (field.name for field in EXCERPT_FIELDS):
-        if place := values[name]:
-            values[name] = span_at(target.doc, start + place[0], place[1])
-    if (record.details or {}).get("phrase"):
+    # The phrase is mostly the target, and the topic an argument.
+    spans: dict[Place, Span | None] = {(0, record.text): target} if len(target) == 1 else {}
+    for field in EXCERPT_FIELDS:
+        if place := values[field.name] and tuple(values[field.name]):
+            if place not in spans:
+                spans[place] = span_at(target.doc, start + place[0], place[1])
+            values[field.name] = spans[place]
+    if (record.details or {}).get("phrase") and values["phrase"] is not target:
         # A slice may have cut the phrase, and a Span that `judge` was given may reach beyond it.
         phrase = values["phrase"] or target
         values["phrase"] = target.doc[min(phrase.start, target.start) : max(phrase.end, target.end)]

@@ -1,4 +1,4 @@
-"""Which argument a metaphor is about, and that topic's domain."""
+"""What words say about a topic: which argument it is by rule, and its domain."""
 
 import re
 from collections.abc import Mapping
@@ -25,30 +25,50 @@ _AGENTS = frozenset(
 _AGENT_ENDING = re.compile(r"\w{3,}(ist|ician|man|woman|maker|holder)")
 # People who flood, swarm or bloom are not acting on purpose: they are what is described.
 _NOT_HUMAN_DOMAINS = frozenset(
-    "water animal plant fire weather disaster illness monster light temperature".split()
+    "water animal plant fire weather disaster illness monster light".split()
 )
 # These are what a flood floods, and not what it is made of.
 _SETTINGS = frozenset({None, "nation", "society", "housing", "weather", "time"})
+# These take their meaning from another noun, as in "the level of debt".
+_EMPTY_NOUNS = frozenset(
+    """amount area aspect case degree end extent form group kind level matter means number part
+    percent period piece point portion position range series set side sort system term thousand
+    hundred type use way year day month week time today""".split()
+)
 
 
 @lru_cache(maxsize=50_000)
 def topic_role(
-    pos: str, kind: str | None, source_domain: str | None, subject: str | None, object: str | None
+    pos: str, is_direct: bool, source_domain: str | None, subject: str | None, object: str | None
 ) -> str | None:
     """ "subject", "object", or None where the topic is a pronoun or is not there."""
     # An adverb's subject is the verb that it modifies, which is no topic.
     if pos in ("ADV", "OTHER"):
         return None
     role = "subject" if subject else "object"
-    if pos == "VERB" and kind != "direct" and subject and object and _is_agent(subject):
-        is_described = source_domain in _NOT_HUMAN_DOMAINS
+    if pos == "VERB" and not is_direct and subject and object and _is_agent(subject):
+        is_described = describes_people(source_domain)
         # "She drowned in debt" is about the debt, but "they flooded the city" not about the city.
         if not is_described or (_is_pronoun(subject) and target_domain(object) not in _SETTINGS):
             role = "object"
-    elif pos == "NOUN" and kind != "direct" and object:
+    elif pos == "NOUN" and not is_direct and object:
         role = "object"
     topic = subject if role == "subject" else object
     return None if topic is None or _is_pronoun(topic) else role
+
+
+def describes_people(source_domain: str | None) -> bool:
+    return source_domain in _NOT_HUMAN_DOMAINS
+
+
+@lru_cache(maxsize=50_000)
+def kind_of_topic(words: str) -> str:
+    """ "pronoun", "empty", "agent", or else whether it is "listed" or "unlisted"."""
+    if _is_pronoun(words):
+        return "pronoun"
+    if words.lower() in ("millions", "billions") or lemma_of(words.lower(), "NOUN") in _EMPTY_NOUNS:
+        return "empty"
+    return "agent" if _is_agent(words) else "listed" if target_domain(words) else "unlisted"
 
 
 def target_domain(topic: str, inventory: Mapping[str, str] | None = None) -> str | None:

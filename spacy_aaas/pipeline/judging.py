@@ -8,10 +8,13 @@ from spacy.tokens import Span
 
 from spacy_aaas.annotations.gold import quote
 from spacy_aaas.annotations.parse_check import has_parse
+from spacy_aaas.annotations.records import Record
 from spacy_aaas.errors import AaasError
+from spacy_aaas.network.windows import Window
 from spacy_aaas.pipeline.passages import Passage, passages_of
 from spacy_aaas.pipeline.shim import NetworkShim
 from spacy_aaas.pipeline.supervision import parsed_arguments
+from spacy_aaas.pipeline.token_records import records_by_word
 from spacy_aaas.runtime.predictor import Selection, WindowPrediction
 
 
@@ -24,6 +27,24 @@ class PredictedWord(NamedTuple):
 def predict_passages(
     shim: NetworkShim, passages: Sequence[Passage], selection: Selection
 ) -> Iterator[tuple[Passage, WindowPrediction]]:
+    predictions = shim.predictor.predict(_windows_of(shim, passages), selection)
+    return zip(passages, predictions, strict=True)
+
+
+def predict_records(
+    shim: NetworkShim, passages: Sequence[Passage], selection: Selection
+) -> list[dict[int, Record]]:
+    """Each passage's own words' records, by the character at which the word starts."""
+
+    def records(number: int, prediction: WindowPrediction) -> dict[int, Record]:
+        passage = passages[number]
+        found = records_by_word(passage, prediction, passage.own, shim)
+        return {passage.starts[word]: record for word, record in found.items()}
+
+    return shim.predictor.predict_and(_windows_of(shim, passages), selection, records)
+
+
+def _windows_of(shim: NetworkShim, passages: Sequence[Passage]) -> list[Window]:
     for passage in passages if shim.pattern.needs_parse else ():
         if not has_parse(passage.doc):
             raise AaasError(
@@ -32,8 +53,7 @@ def predict_passages(
                 "Put a tagger and a parser before this component."
             )
         passage.window.arguments = parsed_arguments(passage)
-    predictions = shim.predictor.predict([passage.window for passage in passages], selection)
-    return zip(passages, predictions, strict=True)
+    return [passage.window for passage in passages]
 
 
 def predict_targets(

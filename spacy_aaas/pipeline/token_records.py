@@ -6,12 +6,13 @@ from typing import Any
 
 from spacy_aaas.annotations.records import Record
 from spacy_aaas.lexicon.domains import NO_DOMAIN
-from spacy_aaas.lexicon.topics import mapping_of, target_domain, topic_role
+from spacy_aaas.lexicon.topics import mapping_of, target_domain
 from spacy_aaas.network.patterns import NULL, Pattern, Role
 from spacy_aaas.network.windows import WORD_CLASSES, Floats, Trait
 from spacy_aaas.pipeline.passages import Passage
 from spacy_aaas.pipeline.phrases import Phrase, phrases_of
 from spacy_aaas.pipeline.shim import NetworkShim
+from spacy_aaas.pipeline.topic_choice import Surroundings, Use
 from spacy_aaas.runtime.predictor import WindowPrediction
 
 _MAX_ARGUMENT_WORDS = 6
@@ -20,12 +21,11 @@ _MAX_ARGUMENT_WORDS = 6
 def records_by_word(
     passage: Passage, prediction: WindowPrediction, words: Iterable[int], shim: NetworkShim
 ) -> dict[int, Record]:
-    words, traits = list(words), prediction.traits
+    words = list(words)
     scores, classes = prediction.scores.tolist(), prediction.classes.tolist()
     reported = prediction.reported.tolist()
     hits = [word for word in words if reported[word]]
-    phrases = phrases_of(passage, traits, hits) if hits and traits is not None else {}
-    details = {w: _details(passage, prediction, w, phrases.get(w), shim) for w in hits}
+    details = _details_by_word(passage, prediction, hits, shim) if hits else {}
     return {
         word: Record(
             passage.texts[word], scores[word], WORD_CLASSES[classes[word]], details.get(word)
@@ -34,29 +34,52 @@ def records_by_word(
     }
 
 
-def _details(
-    passage: Passage,
-    prediction: WindowPrediction,
-    word: int,
-    phrase: Phrase | None,
-    shim: NetworkShim,
-) -> dict[str, Any]:
-    pattern, novelty = shim.pattern, float(prediction.novelty[word])
-    found: dict[str, Any] = {
-        "subject": _argument(passage, prediction, pattern, word, Role.SUBJECT),
-        "object": _argument(passage, prediction, pattern, word, Role.OBJECT),
-        "novelty": None if math.isnan(novelty) else novelty,
-    }
-    if phrase and prediction.traits is not None:
-        found |= _traits(prediction.traits[word], phrase)
-        if found["kind"] == "direct":
-            found["subject"] = _described(passage, prediction, pattern, word, phrase)
-    details = {name: _placed(passage, word, value) for name, value in found.items()}
-    pos = WORD_CLASSES[prediction.classes[word]]
-    if names := shim.predictor.domain_names:
-        score = float(prediction.domain_scores[word])
-        return details | _meaning(details, pos, names[prediction.domains[word]], score)
-    return details | {"source_domain": shim.domains.of(passage.texts[word], pos)}
+def use_of(passage: Passage, prediction: WindowPrediction, word: int, shim: NetworkShim) -> Use:
+    (found,) = _found_by_word(passage, prediction, [word], shim.pattern).values()
+    return _use(word, found, shim.predictor.domain_names[prediction.domains[word]])
+
+
+def _details_by_word(
+    passage: Passage, prediction: WindowPrediction, hits: list[int], shim: NetworkShim
+) -> dict[int, dict[str, Any]]:
+    details, names = {}, shim.predictor.domain_names
+    surroundings = Surroundings(passage, prediction)
+    for word, found in _found_by_word(passage, prediction, hits, shim.pattern).items():
+        pos = WORD_CLASSES[prediction.classes[word]]
+        if not names:
+            found["source_domain"] = shim.domains.of(passage.texts[word], pos)
+        elif pos != "OTHER" and (domain := names[prediction.domains[word]]) != NO_DOMAIN:
+            use = _use(word, found, domain)
+            found["source_domain"] = domain
+            found["source_domain_score"] = float(prediction.domain_scores[word])
+            found["topic"] = _topic(passage, prediction, use, surroundings.topic_of(use))
+        placed = {name: _placed(passage, word, value) for name, value in found.items()}
+        if "topic" in placed:
+            placed["target_domain"] = target = placed["topic"] and target_domain(placed["topic"][1])
+            placed["mapping"] = mapping_of(target, placed["source_domain"])
+        details[word] = placed
+    return details
+
+
+def _found_by_word(
+    passage: Passage, prediction: WindowPrediction, hits: list[int], pattern: Pattern
+) -> dict[int, dict[str, Any]]:
+    """What the network itself gives, with a range of words for each Span."""
+    by_word, traits = {}, prediction.traits
+    phrases = {} if traits is None else phrases_of(passage, traits, hits)
+    for word in hits:
+        novelty = float(prediction.novelty[word])
+        found: dict[str, Any] = {
+            "subject": _argument(passage, prediction, pattern, word, Role.SUBJECT),
+            "object": _argument(passage, prediction, pattern, word, Role.OBJECT),
+            "novelty": None if math.isnan(novelty) else novelty,
+        }
+        if traits is not None:
+            found |= _traits(traits[word], phrases[word])
+            if found["kind"] == "direct":
+                found["subject"] = _described(passage, prediction, pattern, word, phrases[word])
+        by_word[word] = found
+    return by_word
 
 
 def salience_of(logits: Floats) -> float:
@@ -73,19 +96,20 @@ def _traits(logits: Floats, phrase: Phrase) -> dict[str, Any]:
     }
 
 
-def _meaning(details: dict[str, Any], pos: str, domain: str, score: float) -> dict[str, Any]:
-    if pos == "OTHER" or domain == NO_DOMAIN:
-        return {}
-    subject, object_ = (details[role] and details[role][1] for role in ("subject", "object"))
-    role = topic_role(pos, details.get("kind"), domain, subject, object_)
-    target = target_domain(details[role][1]) if role else None
-    return {
-        "source_domain": domain,
-        "source_domain_score": score,
-        "topic": details[role] if role else None,
-        "target_domain": target,
-        "mapping": mapping_of(target, domain),
-    }
+def _use(word: int, found: dict[str, Any], domain: str) -> Use:
+    return Use(word, found.get("kind") == "direct", domain, found["subject"], found["object"])
+
+
+def _topic(
+    passage: Passage, prediction: WindowPrediction, use: Use, word: int | None
+) -> range | None:
+    if word is None:
+        return None
+    for argument in (use.subject, use.object):
+        if argument and word in argument:
+            return argument
+    first, last = _widen(passage, prediction, word, use.word)
+    return range(first, last + 1)
 
 
 def _described(

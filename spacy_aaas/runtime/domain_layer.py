@@ -18,8 +18,9 @@ class DomainLayer:
 
     def of_classes(self, features: Floats) -> Floats:
         """Probabilities, (targets, classes)."""
-        # einsum, unlike a matrix product, sums each row alike whatever the batch.
-        logits = (np.einsum("tf,cf->tc", features, self._weight) + self._bias).astype(np.float64)
+        # Dot products, unlike a matrix product, sum each row alike whatever the batch.
+        products = (features[:, None, None] @ self._weight[..., None])[..., 0, 0]
+        logits = (products + self._bias).astype(np.float64)
         odds = np.exp(logits - logits.max(axis=1, keepdims=True))
         return odds / odds.sum(axis=1, keepdims=True)
 

@@ -1,9 +1,10 @@
 """Batches windows, chooses the words that the decoder sees, and joins the two scores."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from itertools import chain
+from typing import TypeVar
 
 import numpy as np
 import torch
@@ -20,6 +21,8 @@ from spacy_aaas.runtime.novelty_layer import NoveltyLayer, novelty_features
 _MIN_BATCH = 96
 _NEVER = -10.0  # As a logit.
 
+Result = TypeVar("Result")
+
 
 @dataclass(frozen=True)
 class Selection:
@@ -35,6 +38,7 @@ class WindowPrediction:
     """What the network makes of a window, one entry a word."""
 
     scores: Floats
+    gate: Floats  # Its logits, which a word has even if it cannot be a target.
     classes: Ints
     joins_next: Flags
     reported: Flags
@@ -59,8 +63,19 @@ class Predictor:
             self.domain_names = self._domains.names
 
     def predict(self, windows: Sequence[Window], selection: Selection) -> list[WindowPrediction]:
-        def predict_indices(indices: list[int]) -> list[WindowPrediction]:
-            return self._predict_within_memory([windows[i] for i in indices], selection)
+        return self.predict_and(windows, selection, lambda _, prediction: prediction)
+
+    def predict_and(
+        self,
+        windows: Sequence[Window],
+        selection: Selection,
+        finish: Callable[[int, WindowPrediction], Result],
+    ) -> list[Result]:
+        """`finish` gets each window's number and prediction, while other batches still run."""
+
+        def predict_indices(indices: list[int]) -> list[Result]:
+            predictions = self._predict_within_memory([windows[i] for i in indices], selection)
+            return list(map(finish, indices, predictions))
 
         n_threads = self._runtime.parallel_batches()
         share = sum(window.n_pieces for window in windows) // n_threads
@@ -136,7 +151,7 @@ class Predictor:
         grids: dict[str, np.ndarray]
         grids = {"scores": scores, "reported": reported, "pointers": pointers, "novelty": novelty}
         grids |= {"classes": encoding.classes, "joins_next": encoding.joins_next, "features": kept}
-        grids |= {"domains": domains, "domain_scores": domain_scores}
+        grids |= {"domains": domains, "domain_scores": domain_scores, "gate": encoding.gate}
         if encoding.traits is not None:
             grids["traits"] = encoding.traits
             # What follows a window's last word is padding, which depends on the batch.

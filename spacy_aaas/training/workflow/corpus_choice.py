@@ -46,7 +46,7 @@ class CorpusChoice:
 DATA = DataFolder.choose(downloads=Path("assets"))
 SAMPLE = Path("corpus/sample-source")
 # These only add test sets, sub-classes and novelty, so training does not wait for them.
-TODAYS_FOLDERS = ("reddit", "film-reviews", "lcc", "newsmet", "munch")
+TODAYS_FOLDERS = ("reddit", "film-reviews", "lcc", "newsmet", "munch", "sotu")
 OPTIONAL_FOLDERS = ("moh-x", "trofi", "gum", "vuamc-fine", "vuamc-novelty", "brysbaert")
 
 

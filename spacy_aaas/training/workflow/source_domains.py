@@ -30,17 +30,19 @@ from spacy_aaas.training.datasets.lcc_sources import (
     SourceExample,
     read_source_concepts,
 )
+from spacy_aaas.training.datasets.meanings import read_speech_meanings
 from spacy_aaas.training.domain_fitting import DomainExamples, fit_domains, of_domains
 from spacy_aaas.training.novelty_fitting import features_of
 from spacy_aaas.training.saved_models import copy_with_weights, load_without_parser
 from spacy_aaas.training.workflow.corpus_choice import CorpusChoice
 from spacy_aaas.training.workflow.todays_english import WRITTEN
 
+MEANINGS = Path("corpus/model-labelled/meanings.csv")
 # LCC's concepts, then a class for each domain, for the uses that are like none of those.
 _INVENTORY = read_inventory(SOURCE_DOMAINS)
 CLASSES = [*DOMAIN_OF_CONCEPT, *dict.fromkeys(_INVENTORY.values())]
 _USES_OF_A_WORD = 4
-_LISTED_WEIGHT, _WRITTEN_WEIGHT, _UNMARKED_WEIGHT = 0.5, 3.0, 0.7
+_LISTED_WEIGHT, _WRITTEN_WEIGHT, _LABELLED_WEIGHT, _UNMARKED_WEIGHT = 0.5, 3.0, 1.5, 0.7
 _SENTENCES_AT_ONCE = 300
 
 
@@ -53,6 +55,9 @@ def add_domains(choice_file: Path, model: Path, todays: Path, output: Path) -> N
         _examples(nlp, written, _WRITTEN_WEIGHT),
     ]
     if choice.corpus == "vua":
+        meanings = read_speech_meanings(MEANINGS, choice.path("sotu"), nlp)
+        labelled = [(each.target, str(each.source_domain)) for each in meanings]
+        parts.append(_examples(nlp, labelled, _LABELLED_WEIGHT))
         marked, unmarked = lcc_training_examples(choice.path("lcc"))
         parts.append(of_concepts(marked_features(nlp, marked), [e.concept for e in marked], 1.0))
         first = DomainLayer(fit_domains(parts[-1:]), CLASSES)
