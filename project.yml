@@ -20,7 +20,9 @@ vars:
   # For distillation: a RoBERTa, and how many tokens of unlabelled text to choose from.
   teacher: "FacebookAI/roberta-large"
   tokens: 1000000
-  todays_tokens: 800000
+  todays_tokens: 700000
+  # The narrow BERT that the small model starts from.
+  small_encoder: "sentence-transformers/all-MiniLM-L6-v2"
   # true puts BART inside the package, for offline use.
   bundle_base: false
 
@@ -33,6 +35,8 @@ workflows:
      broaden, domains, novelty, evaluate, package, summary]
   # After `distilled`.
   second-teacher: [teach-today, label-today, distil-today, novelty, evaluate, package, summary]
+  # After `second-teacher`, whose scored text it learns from.
+  small: [distil-small, evaluate-small]
   baseline: [fetch, convert, train-baseline]
   paper: [fetch, parser, convert, moh-x, trofi, vua-verb, search, vua-search]
   study: [parser, run-study]
@@ -244,6 +248,48 @@ commands:
     outputs:
       - "training/${vars.corpus}/calibrated"
 
+  - name: distil-small
+    help: "Train the small model on the same scores, then fit its probabilities, domains and novelty"
+    script:
+      - >-
+        python -m spacy_aaas.cli.step broadening_steps:distil_small training/${vars.corpus}/todays-text
+        training/${vars.corpus}/todays-labelled training/${vars.corpus}/small '${vars.small_encoder}'
+      - >-
+        python -m spacy_aaas calibrate training/${vars.corpus}/small
+        corpus/${vars.corpus}/dev.spacy -o training/${vars.corpus}/small
+      - >-
+        python -m spacy_aaas.cli.step source_domains:add_domains assets/${vars.corpus}.json
+        training/${vars.corpus}/small corpus/${vars.corpus}-today training/${vars.corpus}/small
+      - >-
+        python -m spacy_aaas.cli.step novelty:add_novelty assets/${vars.corpus}.json training/${vars.corpus}/small
+        training/${vars.corpus}/small metrics/${vars.corpus}-small-novelty.json
+    deps:
+      - "training/${vars.corpus}/todays-labelled"
+    outputs:
+      - "training/${vars.corpus}/small"
+
+  - name: evaluate-small
+    help: "Score the small model on the test sets"
+    script:
+      - >-
+        python -m spacy_aaas.cli.step scoring:score assets/${vars.corpus}.json training/${vars.corpus}/small
+        corpus/${vars.corpus} corpus/${vars.corpus}-today metrics/${vars.corpus}-small.json
+      - "python -m spacy_aaas.cli.step scoring:summary metrics/${vars.corpus}-small.json"
+    deps:
+      - "training/${vars.corpus}/small"
+    outputs:
+      - "metrics/${vars.corpus}-small.json"
+
+  - name: topics
+    help: "Fit the weights that choose a hit's topic, and make them the package's own"
+    no_skip: true
+    script:
+      - >-
+        python -m spacy_aaas.cli.step topic_cues:fit_topics assets/${vars.corpus}.json
+        training/${vars.corpus}/model-best spacy_aaas/pipeline/shipped/topic-cues.json
+    deps:
+      - "training/${vars.corpus}/model-best"
+
   - name: novelty
     help: "Fit the novelty layer, where the corpus has novelty scores"
     script:
@@ -298,6 +344,15 @@ commands:
     deps:
       - "training/${vars.corpus}/model-best"
       - "metrics/${vars.corpus}.json"
+
+  - name: ship-small
+    help: "Make the small model the package's own"
+    no_skip: true
+    script:
+      - "python -m spacy_aaas.cli.step release:ship assets/${vars.corpus}.json training/${vars.corpus}/small metrics/${vars.corpus}-small.json metrics/${vars.corpus}-small-novelty.json"
+    deps:
+      - "training/${vars.corpus}/small"
+      - "metrics/${vars.corpus}-small.json"
 
   - name: train-baseline
     help: "Train and score a RoBERTa token classifier on the same data"

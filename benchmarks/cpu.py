@@ -8,23 +8,33 @@ starts from its parent's.
 
 import json
 import os
-import statistics
+import shutil
 import subprocess
 import sys
 import tempfile
 import time
+from itertools import product
 from pathlib import Path
 from typing import Annotated, NamedTuple
 
 import typer
 from wasabi import table
 
+import spacy_aaas
 from spacy_aaas.files.text import read_text
 
 BASELINE = "RoBERTa tagger, int8"
-LOAD = "import spacy; nlp = spacy.blank('en'); nlp.add_pipe('metaphor_generator'); "
-FIRST_RESULT = LOAD + "nlp('Inflation is eating our savings.')._.metaphors"
-ONE_DOCUMENT = LOAD + "import sys; nlp(open(sys.argv[1], encoding='utf-8').read())._.metaphors"
+SHIPPED = Path(spacy_aaas.__file__).parent / "pipeline" / "shipped"
+SIZES = {"base": "ours", "small": "ours, small"}
+# Takes a size and a text file, and prints the seconds from `import spacy` to the result.
+ONE_DOCUMENT = """
+import spacy, sys, time
+start = time.perf_counter()
+nlp = spacy.blank("en")
+nlp.add_pipe("metaphor_generator", config={"size": sys.argv[1]})
+nlp(open(sys.argv[2], encoding="utf-8").read())._.metaphors
+print(time.perf_counter() - start)
+"""
 EXCERPTS = 10
 
 
@@ -51,6 +61,10 @@ def main(
         int, typer.Option(help="How much text the systems are timed on.")
     ] = 40_000,
     scale: Annotated[bool, typer.Option(help="Also run the whole folder and a long text.")] = True,
+    plot: Annotated[Path | None, typer.Option(help="Draw accuracy against speed here.")] = None,
+    tagger_f1: Annotated[
+        float | None, typer.Option(help="What `spacy project run baseline` scored on VUA all-POS.")
+    ] = None,
 ) -> None:
     files = sorted(folder.glob("*.txt"))
     if not files:
@@ -58,25 +72,36 @@ def main(
     with tempfile.TemporaryDirectory() as name:
         scratch = Path(name)
         os.environ["AAAS_CACHE"] = str(scratch / "cache")
-        report_start_up()
-        report_speed(files, characters, scratch)
+        report_start_up(scratch)
+        points = report_speed(files, characters, tagger_f1, scratch)
         if scale:
             report_scaling(files, scratch)
+    if plot:
+        from speed_plot import plot_speed
+
+        plot_speed(points, plot)
 
 
-def report_start_up() -> None:
+def one_document(size: str, text: str, scratch: Path) -> Run:
+    (scratch / "document.txt").write_text(text, "utf-8")
+    run = python("-c", ONE_DOCUMENT, size, scratch / "document.txt")
+    return run._replace(seconds=float(run.output))
+
+
+def report_start_up(scratch: Path) -> None:
     python("-c", "from spacy_aaas.network.pretrained import *; locate_pretrained(DEFAULT_BASE)")
-    runs = {"First result, building the cache": python("-c", FIRST_RESULT)}
-    for name, code in {
-        "First result, from the cache": FIRST_RESULT,
-        "import spacy": "import spacy",
-    }.items():
-        repeats = [python("-c", code) for _ in range(5)]
-        runs[name] = repeats[0]._replace(seconds=statistics.median(r.seconds for r in repeats))
+    runs = {"import spacy": python("-c", "import spacy")}
+    for size in SIZES:
+        first, *later = (one_document(size, "Inflation eats savings.", scratch) for _ in range(4))
+        runs[f"{size}: then a result, building the cache"] = first
+        runs[f"{size}: then a result, from the cache"] = sorted(later)[1]
     print_runs(runs)
 
 
-def report_speed(files: list[Path], characters: int, scratch: Path) -> None:
+def report_speed(
+    files: list[Path], characters: int, tagger_f1: float | None, scratch: Path
+) -> dict[str, tuple[float, float]]:
+    """Gives the speed and the F1 of each system whose F1 is known."""
     excerpts = scratch / "excerpts"
     excerpts.mkdir()
     chosen = files[:: max(1, len(files) // EXCERPTS)][:EXCERPTS]
@@ -85,36 +110,46 @@ def report_speed(files: list[Path], characters: int, scratch: Path) -> None:
     results = json.loads(python(Path(__file__).with_name("throughput.py"), excerpts).output)
     print(f"{results.pop('words'):,} words, {results.pop('threads')} threads")
     baseline = results[BASELINE]["words_per_second"]
+    f1 = {name: shipped_f1(size) for size, name in SIZES.items()}
+    f1 |= {name: tagger_f1 for name in results if "tagger" in name and tagger_f1}
     rows = []
     for name, result in results.items():
         speed, latency = result["words_per_second"], result["latency_ms"]
-        rows.append((name, f"{speed:,.0f}", f"{speed / baseline:.2f}", f"{latency:.0f}"))
-    header = ["", "Words/s", "Ratio", "One sentence, ms"]
+        figures = f"{speed:,.0f}", f"{speed / baseline:.2f}", f"{latency:.0f}"
+        rows.append((name, *figures, f"{f1[name]:.1f}" if name in f1 else ""))
+    header = ["", "Words/s", "Ratio", "One sentence, ms", "F1"]
     print(table(rows, header=header, divider=True), flush=True)
+    return {name: (results[name]["words_per_second"], f1[name]) for name in f1}
+
+
+def shipped_f1(size: str) -> float:
+    metrics = (SHIPPED / "small" if size == "small" else SHIPPED) / "metrics.json"
+    return 100 * json.loads(metrics.read_bytes())["sets"]["vua-all-pos"]["f1"]
 
 
 def report_scaling(files: list[Path], scratch: Path) -> None:
-    tenth, runs = scratch / "tenth", {}
-    tenth.mkdir()
-    for file in files:
-        text = read_text(file)
-        (tenth / file.name).write_text(text[: len(text) // 10], "utf-8")
-    for name, folder in {
-        "detect, a tenth of each text": tenth,
-        "detect, all": files[0].parent,
-    }.items():
-        runs[name] = python("-m", "spacy_aaas", "detect", folder, "-o", scratch / "results.jsonl")
+    """Only the small model is quick enough for the texts ten times over."""
+    tenfold = scratch / "tenfold"
+    tenfold.mkdir()
+    for file, copy in product(files, range(10)):
+        shutil.copyfile(file, tenfold / f"{copy}-{file.name}")
+
+    def detect(size: str, folder: Path) -> Run:
+        output = scratch / "results.jsonl"
+        return python("-m", "spacy_aaas", "detect", folder, "--size", size, "-o", output)
+
     long_text = "\n\n".join(map(read_text, files))[:1_000_000]
-    (scratch / "long.txt").write_text(long_text, "utf-8")
-    runs[f"One Doc of {len(long_text):,} characters"] = python(
-        "-c", ONE_DOCUMENT, scratch / "long.txt"
+    runs = {f"{size}: detect": detect(size, files[0].parent) for size in SIZES}
+    runs["small: detect, ten times over"] = detect("small", tenfold)
+    runs[f"base: one Doc of {len(long_text):,} characters"] = one_document(
+        "base", long_text, scratch
     )
     print_runs(runs)
 
 
 def print_runs(runs: dict[str, Run]) -> None:
     rows = [(name, f"{run.seconds:.1f}", f"{run.peak_mb:,.0f}") for name, run in runs.items()]
-    print(table(rows, header=["", "Seconds", "Peak MB"], divider=True, max_col=40), flush=True)
+    print(table(rows, header=["", "Seconds", "Peak MB"], divider=True, max_col=50), flush=True)
 
 
 if __name__ == "__main__":

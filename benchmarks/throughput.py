@@ -21,9 +21,9 @@ PER_TARGET_CHARACTERS = 700
 ROUNDS = 3
 
 
-def ours(runtime: str) -> System:
+def ours(**config: str) -> System:
     nlp = spacy.blank("en")
-    nlp.add_pipe("metaphor_generator", config={"runtime": runtime, "device": "cpu"})
+    nlp.add_pipe("metaphor_generator", config={"device": "cpu", **config})
     return lambda texts: [doc._.metaphors for doc in nlp.pipe(texts)]
 
 
@@ -41,10 +41,11 @@ def main(folder: Path) -> None:
     texts = [file.read_text(encoding="utf-8") for file in sorted(folder.iterdir())]
     beginning = [texts[0][:PER_TARGET_CHARACTERS]]
     systems = {
-        "ours": (ours("auto"), texts),
-        "ours, runtime=torch": (ours("torch"), texts),
-        "RoBERTa tagger, float32": (float32_tagger(), texts),
+        "ours": (ours(), texts),
+        "ours, small": (ours(size="small"), texts),
         "RoBERTa tagger, int8": (int8_tagger(), texts),
+        "ours, float32": (ours(runtime="torch"), texts),
+        "RoBERTa tagger, float32": (float32_tagger(), texts),
         "RoBERTa, a pass a target": (float32_tagger(pass_per_target=True), beginning),
     }
     for system, _ in systems.values():

@@ -9,6 +9,8 @@ from tokenizers import Tokenizer, decoders, models, pre_tokenizers, processors, 
 from transformers import (
     BartConfig,
     BartModel,
+    BertConfig,
+    BertModel,
     PreTrainedTokenizerFast,
     RobertaConfig,
     RobertaForMaskedLM,
@@ -104,4 +106,20 @@ def save_roberta(folder, bart_folder):
     torch.manual_seed(0)
     config = RobertaConfig(vocab_size=pieces.get_vocab_size(), max_position_embeddings=514, **sizes)
     RobertaForMaskedLM(config).save_pretrained(folder)
+    return folder
+
+
+def save_bert(folder, texts):
+    tokenizer = Tokenizer(models.WordPiece(unk_token="[UNK]"))
+    tokenizer.pre_tokenizer = pre_tokenizers.BertPreTokenizer()
+    special = ["[PAD]", "[UNK]", "[MASK]", "[CLS]", "[SEP]"]
+    trainer = trainers.WordPieceTrainer(special_tokens=special, show_progress=False)
+    tokenizer.train_from_iterator(texts, trainer)
+    sizes = {"num_hidden_layers": 2, "num_attention_heads": 2, "intermediate_size": 64}
+    torch.manual_seed(0)
+    config = BertConfig(
+        vocab_size=tokenizer.get_vocab_size(), hidden_size=32, initializer_range=0.15, **sizes
+    )
+    BertModel(config).save_pretrained(folder)
+    tokenizer.save(str(folder / "tokenizer.json"))
     return folder

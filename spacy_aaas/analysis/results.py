@@ -104,9 +104,15 @@ class Results:
     def with_paraphrases(self, *, base: str | None = None) -> "Results":
         """Give each hit its best literal paraphrase. This is slow, so filter first."""
         from spacy_aaas.io.writers.spacy_docs import docs_of
-        from spacy_aaas.pipeline.loading import ModelOptions, generator_in, load_pipeline
+        from spacy_aaas.pipeline.loading import (
+            ModelOptions,
+            generator_in,
+            load_pipeline,
+            size_that_made,
+        )
 
-        generator = generator_in(load_pipeline(ModelOptions(base=base)))
+        size = next(map(size_that_made, self), None)
+        generator = generator_in(load_pipeline(ModelOptions(base=base, size=size)))
         copy = self._with_hits(lambda hit: hit.copy())
         documents = [document for document in copy if document["metaphors"]]
         for document, doc in zip(documents, docs_of(documents), strict=True):
@@ -250,6 +256,7 @@ def detect(
     workers: int | None = None,
     format: str | None = None,
     encoding: str | None = None,
+    size: str | None = None,
 ) -> Results:
     """Find the metaphors in files and folders. With `output`, an interrupted run resumes."""
     from spacy_aaas.jobs.job import Placement, run_job
@@ -261,7 +268,7 @@ def detect(
         text_column, None if metadata is None else Path(metadata), name_pattern, format, encoding
     )
     found, documents = Inputs(paths, [], input_options, file), list[Document]()
-    options = ModelOptions(model, threshold=threshold, words=words, base=base)
+    options = ModelOptions(model, threshold=threshold, words=words, base=base, size=size)
     totals = run_job(found, options, Placement(workers=workers), file, documents.append)
     if not documents:
         raise AaasError("No document could be read, as said above.")

@@ -62,6 +62,7 @@ def detect(
     paraphrase: options.Paraphrase = False,
     threshold: options.Threshold = None,
     model: options.Model = None,
+    size: options.Size = None,
     base: options.Base = None,
     device: options.Device = None,
     runtime: options.Runtime = None,
@@ -99,6 +100,7 @@ def detect(
         device=device,
         runtime=runtime,
         paraphrase=paraphrase,
+        size=size,
     )
     placement = Placement(engine, workers, ray_address)
     totals = run_job(inputs, settings, placement, file, None if file else show)

@@ -22,6 +22,7 @@ def evaluate(
     ] = None,
     threshold: options.Threshold = None,
     model: options.Model = None,
+    size: options.Size = None,
     base: options.Base = None,
     device: options.Device = None,
     runtime: options.Runtime = None,
@@ -35,7 +36,13 @@ def evaluate(
     from spacy_aaas.training import evaluation
 
     settings = ModelOptions(
-        model, threshold=threshold, words="all", base=base, device=device, runtime=runtime
+        model,
+        threshold=threshold,
+        words="all",
+        base=base,
+        device=device,
+        runtime=runtime,
+        size=size,
     )
     scores = evaluation.evaluate(load_pipeline(settings), settings, {str(f): f for f in files})
     if output:

@@ -9,6 +9,10 @@ Model = Annotated[
     str | None,
     Option(help="A trained pipeline, by package name or folder.", show_default="shipped weights"),
 ]
+Size = Annotated[
+    str | None,
+    Option(help="base, or small, which is faster and needs no download.", show_default="base"),
+]
 Threshold = Annotated[
     float | None,
     Option(min=0, max=1, help="The lowest score of a metaphor.", show_default="the model's own"),

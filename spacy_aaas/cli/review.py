@@ -74,13 +74,16 @@ def finetune(
     epochs: Annotated[int, Option(min=1, help="Passes over the labels.")] = 3,
     seed: options.Seed = 0,
     model: options.Model = None,
+    size: options.Size = None,
     base: options.Base = None,
 ) -> None:
     """Train the shipped model further, and compare before and after on held-back rows."""
     from spacy_aaas.training import finetuning
     from spacy_aaas.training.score_display import score_table
 
-    scores = finetuning.finetune(labels, output, model=model, base=base, epochs=epochs, seed=seed)
+    scores = finetuning.finetune(
+        labels, output, model=model, base=base, epochs=epochs, seed=seed, size=size
+    )
     echo(f"On the quarter of the sentences that was held back:\n{score_table(scores)}")
     for name, row in scores.items():
         echo(f"F1 {name}: {percent(row['f1'], row['f1_interval'])}")

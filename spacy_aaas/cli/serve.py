@@ -30,6 +30,7 @@ def serve(
     ] = None,
     threshold: options.Threshold = None,
     model: options.Model = None,
+    size: options.Size = None,
     base: options.Base = None,
     device: options.Device = None,
     runtime: options.Runtime = None,
@@ -45,6 +46,12 @@ def serve(
     from spacy_aaas.server.running import run
 
     settings = ModelOptions(
-        model, threshold=threshold, words=words, base=base, device=device, runtime=runtime
+        model,
+        threshold=threshold,
+        words=words,
+        base=base,
+        device=device,
+        runtime=runtime,
+        size=size,
     )
     run(results, settings, access, port)

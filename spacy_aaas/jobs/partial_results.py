@@ -20,6 +20,7 @@ from spacy_aaas.files.writing import check_output, replacing
 from spacy_aaas.io.inputs import Input
 from spacy_aaas.io.results import parse_document, read_results
 from spacy_aaas.io.writers.export import EXPORT_SUFFIXES, export
+from spacy_aaas.pipeline.loading import SHIPPED_NAMES
 
 
 class PartialResults:
@@ -42,7 +43,7 @@ class PartialResults:
         first: Any = _parse(line) or {}
         # After an upgrade the shipped weights of the earlier run cannot be had, so it starts again.
         then, now = first.get("model", {}), provenance["model"]
-        is_upgraded = then != now and then.get("name") == now["name"] == "shipped"
+        is_upgraded = then != now and then.get("name") == now["name"] in SHIPPED_NAMES.values()
         if not is_upgraded and (changes := _changes(first, provenance)):
             raise AaasError(
                 f"{self.partial} is from an unfinished run with other settings: "

@@ -3,8 +3,16 @@
 from typing import Any, NamedTuple
 
 from torch import Tensor, nn
+from torch.nn.functional import pad
 
-from spacy_aaas.network.transformer import Attention, Decoder, Encoder, FeedForward, Layer
+from spacy_aaas.network.transformer import (
+    POSITION_OFFSET,
+    Attention,
+    Decoder,
+    Encoder,
+    FeedForward,
+    Layer,
+)
 
 
 class Backbone(NamedTuple):
@@ -49,7 +57,7 @@ def bart_backbone(bart: Any) -> Backbone:
 
 
 def roberta_encoder(roberta: Any, n_layers: int | None = None) -> Encoder:
-    """Takes over the lowest layers of a `transformers.RobertaModel`."""
+    """Takes over the lowest layers of a `transformers.RobertaModel` or `BertModel`."""
 
     def layer(module: Any) -> Layer:
         inner, outer = module.attention.self, module.attention.output
@@ -63,5 +71,7 @@ def roberta_encoder(roberta: Any, n_layers: int | None = None) -> Encoder:
     tables = roberta.embeddings
     # Every piece has token type 0, so that embedding can be part of each position's.
     positions = tables.position_embeddings.weight + tables.token_type_embeddings.weight[0]
+    if roberta.config.model_type == "bert":
+        positions = pad(positions, (0, 0, POSITION_OFFSET, 0))
     layers = map(layer, roberta.encoder.layer[:n_layers])
     return Encoder(nn.Parameter(positions, requires_grad=False), tables.LayerNorm, layers)

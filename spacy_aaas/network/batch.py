@@ -11,7 +11,7 @@ from torch import Tensor
 from spacy_aaas.network.windows import Ints, Window
 
 # BART's <s> and </s>.
-_BEGIN, _END = 0, 2
+BEGIN, END = 0, 2
 _ROW_MULTIPLE = 32
 
 
@@ -73,7 +73,7 @@ class Batch(NamedTuple):
             lengths = np.array([1, *map(len, window.pieces)])
             ends = len(pieces) + lengths.cumsum()
             first[i, : len(ends)], last[i, : len(ends)] = ends - lengths, ends - 1
-            pieces += [_BEGIN, *(piece for word in window.pieces for piece in word), _END]
+            pieces += [BEGIN, *(piece for word in window.pieces for piece in word), END]
         counts = np.array([window.n_pieces for window in windows])
         piece_mask = np.arange(counts.max()) < counts[:, None]
         can_be_argument = word_grid([window.can_be_argument for window in windows], False)

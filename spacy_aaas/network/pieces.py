@@ -33,7 +33,8 @@ class PieceSplitter:
         word = word.encode("utf-8", "replace").decode().strip() or "?"
         space = "" if hyphenated or word.lower() in _WRITTEN_WITHOUT_SPACE else " "
         pieces = self._tokenizer.encode(space + word, add_special_tokens=False).ids
-        return tuple(pieces[:MAX_WORD_PIECES])
+        # WordPiece drops a word that is all control characters or accents.
+        return tuple(pieces[:MAX_WORD_PIECES]) or self._split("?")
 
     def label_pieces(self) -> tuple[int, int]:
         """The pieces whose embeddings stand for the labels: "M" and "L"."""
@@ -51,7 +52,8 @@ def _load_tokenizer(folder: Path) -> Tokenizer:
         raise AaasError(
             f"{folder}: BART's tokenizer cannot be read ({error}). Download it again."
         ) from None
-    tokenizer.pre_tokenizer = pre_tokenizers.ByteLevel(add_prefix_space=False)
+    if isinstance(tokenizer.model, models.BPE):
+        tokenizer.pre_tokenizer = pre_tokenizers.ByteLevel(add_prefix_space=False)
     tokenizer.no_padding()
     tokenizer.no_truncation()
     # A "<mask>" in users' text is text.

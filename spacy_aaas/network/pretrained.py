@@ -10,6 +10,7 @@ import torch
 
 from spacy_aaas.errors import AaasError
 from spacy_aaas.network.backbone import Backbone, bart_backbone
+from spacy_aaas.network.small_base import SMALL_BASE, SMALL_FOLDER, is_small_base, load_small_base
 
 DEFAULT_BASE = "facebook/bart-base"
 # The shipped weights fit exactly this commit of it.
@@ -28,7 +29,7 @@ logger = logging.getLogger("spacy_aaas")
 
 def locate_pretrained(base: str) -> Path:
     """Give the folder of a BART checkpoint, downloading it if `base` is a new hub name."""
-    folder = Path(base).expanduser()
+    folder = SMALL_FOLDER if base == SMALL_BASE else Path(base).expanduser()
     if folder.is_dir():
         pretrained_files(folder)
         return folder
@@ -67,9 +68,13 @@ def pretrained_files(folder: Path) -> list[Path]:
 
 
 def load_backbone(folder: Path) -> Backbone:
-    """Load a BART of any size, in float32."""
+    """Load a BART of any size, or the small model's base, in float32."""
     try:
+        if is_small_base(folder):
+            return load_small_base(folder)
         bart, report = from_pretrained("BartModel", folder, output_loading_info=True)
+    except AaasError:
+        raise
     except Exception as error:  # Damage surfaces as whatever the file's parser raises.
         raise _unavailable(str(folder), f"its files cannot be read ({error})") from None
     if report["missing_keys"]:
@@ -122,7 +127,8 @@ def _hub_failure(error: BaseException) -> str:
 def _unavailable(base: str, cause: str) -> AaasError:
     return AaasError(
         f'Cannot load BART from "{base}": {cause}.\n'
-        f"On a machine with a network, run `hf download {DEFAULT_BASE} config.json tokenizer.json "
-        "model.safetensors --local-dir bart`. Copy the folder here and name it: "
+        'The small model needs no download: set config={"size": "small"}, or `--size small`.\n'
+        f"Or, on a machine with a network, run `hf download {DEFAULT_BASE} config.json "
+        "tokenizer.json model.safetensors --local-dir bart`. Copy the folder here and name it: "
         'nlp.add_pipe("metaphor_generator", config={"base": "bart"}), or `--base bart`.'
     )

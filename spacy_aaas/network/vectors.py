@@ -13,7 +13,12 @@ from spacy_aaas.errors import AaasError
 from spacy_aaas.network.pieces import PieceSplitter
 from spacy_aaas.network.pretrained import pretrained_files
 
-_NAMES = ("shared.weight", "encoder.embed_tokens.weight", "decoder.embed_tokens.weight")
+_NAMES = (
+    "embeddings",
+    "shared.weight",
+    "encoder.embed_tokens.weight",
+    "decoder.embed_tokens.weight",
+)
 
 
 class WordVectors:

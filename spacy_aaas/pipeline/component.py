@@ -19,13 +19,14 @@ from spacy_aaas.annotations.records import Record, write_records
 from spacy_aaas.errors import AaasError
 from spacy_aaas.network.checkpoint import Checkpoint
 from spacy_aaas.network.devices import check_device_name
+from spacy_aaas.network.small_base import SMALL_BASE
 from spacy_aaas.network.windows import LabelledWindow
 from spacy_aaas.pipeline import storage
-from spacy_aaas.pipeline.judging import predict_passages, predict_targets
+from spacy_aaas.pipeline.judging import predict_records, predict_targets
 from spacy_aaas.pipeline.language import language_warning
 from spacy_aaas.pipeline.paraphrasing import paraphrases_of
 from spacy_aaas.pipeline.passages import passages_of
-from spacy_aaas.pipeline.shim import NetworkShim
+from spacy_aaas.pipeline.shim import SHIPPED_WEIGHTS, NetworkShim
 from spacy_aaas.pipeline.supervision import labelled_windows_of
 from spacy_aaas.pipeline.token_records import records_by_word
 from spacy_aaas.pipeline.training_data import TrainingDataCheck, survey_labels
@@ -52,6 +53,7 @@ class MetaphorGenerator(TrainablePipe):
         nlp: Language,
         name: str,
         model: Model,
+        size: str,
         words: str,
         threshold: float | None,
         spans_key: str | None,
@@ -62,6 +64,8 @@ class MetaphorGenerator(TrainablePipe):
         paraphraser: str | None,
         scorer: Callable | None,
     ) -> None:
+        if size not in SHIPPED_WEIGHTS:
+            raise AaasError(f'size must be "base" or "small", not "{size}".')
         if words not in ("content", "all"):
             raise AaasError(f'words must be "content" or "all", not "{words}".')
         if threshold is not None and not 0 <= threshold <= 1:
@@ -74,7 +78,7 @@ class MetaphorGenerator(TrainablePipe):
         self.vocab, self.model, self.name, self.scorer = nlp.vocab, model, name, scorer
         self.cfg: dict[str, Any] = {"words": words, "threshold": threshold, "spans_key": spans_key}
         self.shim.base, self.shim.device, self.shim.runtime = base, device, runtime
-        self.shim.beam_width, self._paraphraser = beam_width, paraphraser
+        self.shim.size, self.shim.beam_width, self._paraphraser = size, beam_width, paraphraser
         GENERATORS[id(nlp.vocab)] = self
         self._has_bundled_base = False
         self._training_data = TrainingDataCheck()
@@ -105,9 +109,9 @@ class MetaphorGenerator(TrainablePipe):
             records[id(doc)] = {t.idx: Record(t.text, 0.0, "OTHER") for t in doc if t.is_space}
         passages = [passage for doc in docs for passage in passages_of(doc, self.shim.splitter)]
         selection = Selection(self.threshold, content_only=self.cfg["words"] == "content")
-        for passage, prediction in predict_passages(self.shim, passages, selection):
-            found = records_by_word(passage, prediction, passage.own, self.shim)
-            records[id(passage.doc)] |= {passage.starts[word]: r for word, r in found.items()}
+        found = predict_records(self.shim, passages, selection)
+        for passage, its_records in zip(passages, found, strict=True):
+            records[id(passage.doc)] |= its_records
         return [records[id(doc)] for doc in docs]
 
     def set_annotations(self, docs: Iterable[Doc], scores: Sequence[dict[int, Record]]) -> None:
@@ -158,8 +162,10 @@ class MetaphorGenerator(TrainablePipe):
         """Start from plain BART, or from `weights`: "shipped", or a path to trained ones."""
         validate_get_examples(get_examples, "MetaphorGenerator.initialize")
         survey_labels(get_examples())
-        self.shim.start_from(None if weights is None else storage.read_weights(weights))
-        if nlp is not None and weights is None:
+        size = self.shim.size
+        self.shim.start_from(None if weights is None else storage.read_weights(weights, size))
+        # The small base was itself trained on our corpora.
+        if nlp is not None and weights is None and size == "base":
             storage.withdraw_terms(nlp)
         self._training_data = TrainingDataCheck(knows_word_classes=weights is not None)
 
@@ -208,7 +214,8 @@ class MetaphorGenerator(TrainablePipe):
         Path(path).mkdir(parents=True, exist_ok=True)
         if "model" not in exclude:
             self.shim.to_disk(Path(path) / storage.WEIGHTS_FILE)
-            if self._has_bundled_base:
+            # A later release may ship another small base, which these weights would not fit.
+            if self._has_bundled_base or self.shim.checkpoint.base == SMALL_BASE:
                 storage.bundle_base(self.shim.base_folder(), Path(path))
 
     def from_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> "MetaphorGenerator":

@@ -17,6 +17,7 @@ make_metaphor_generator = Language.factory(
     ],
     default_config={
         "model": {"@architectures": "spacy_aaas.AAAS.v1"},
+        "size": "base",
         "words": "content",
         "threshold": None,
         "spans_key": None,

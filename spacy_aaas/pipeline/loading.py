@@ -9,12 +9,15 @@ from spacy.language import Language
 from spacy.util import is_package
 
 from spacy_aaas.about import __version__
+from spacy_aaas.annotations.result import Document
 from spacy_aaas.errors import AaasError
 from spacy_aaas.network.devices import choose_device
 from spacy_aaas.pipeline.component import MetaphorGenerator
 from spacy_aaas.runtime.loading import precision_of
 
 FACTORY = "metaphor_generator"
+# What results call the shipped models, by size.
+SHIPPED_NAMES = {"base": "shipped", "small": "shipped-small"}
 
 
 @dataclass(frozen=True)
@@ -28,6 +31,7 @@ class ModelOptions:
     device: str | None = None
     runtime: str | None = None
     paraphrase: bool = False  # Not config: whether `detect` adds a paraphrase to each hit.
+    size: str | None = None
 
 
 def load_pipeline(options: ModelOptions) -> Language:
@@ -37,6 +41,8 @@ def load_pipeline(options: ModelOptions) -> Language:
         nlp = spacy.blank("en")
         nlp.add_pipe(FACTORY, config=settings)
         return nlp
+    if options.size is not None:
+        raise AaasError("--size chooses between the shipped models, so it cannot go with --model.")
     if not is_package(options.model) and not (Path(options.model) / "config.cfg").is_file():
         raise AaasError(
             f"{options.model} is neither an installed pipeline nor a folder with a config.cfg."
@@ -51,6 +57,11 @@ def load_pipeline(options: ModelOptions) -> Language:
     return spacy.load(options.model, config={"components": {names[0]: settings}})
 
 
+def size_that_made(document: Document) -> str | None:
+    """Whoever chose the small model may have no BART, so later steps keep to it."""
+    return "small" if document.get("model", {}).get("name") == SHIPPED_NAMES["small"] else None
+
+
 def generator_in(nlp: Language) -> MetaphorGenerator:
     return next(pipe for _, pipe in nlp.pipeline if isinstance(pipe, MetaphorGenerator))
 
@@ -61,7 +72,7 @@ def describe(nlp: Language, options: ModelOptions) -> dict[str, Any]:
     shim, device = generator.shim, choose_device(generator.shim.device)
     return {
         "model": {
-            "name": options.model or "shipped",
+            "name": options.model or SHIPPED_NAMES[shim.size],
             "weights": shim.checkpoint.digest(),
             "spacy_aaas": __version__,
         },

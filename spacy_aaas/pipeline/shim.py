@@ -24,6 +24,7 @@ from spacy_aaas.network.devices import choose_device
 from spacy_aaas.network.patterns import Pattern
 from spacy_aaas.network.pieces import PieceSplitter
 from spacy_aaas.network.pretrained import DEFAULT_BASE, locate_pretrained
+from spacy_aaas.network.small_base import SMALL_BASE, SMALL_FOLDER
 from spacy_aaas.network.trainer import Trainer
 from spacy_aaas.network.vectors import WordVectors
 from spacy_aaas.pipeline.optimizer import update_of
@@ -32,15 +33,20 @@ from spacy_aaas.runtime.loading import load_runtime
 from spacy_aaas.runtime.predictor import Predictor
 from spacy_aaas.runtime.torch_runtime import TorchRuntime
 
-SHIPPED_WEIGHTS = Path(__file__).parent / "shipped" / "weights.safetensors"
+# By the `size` setting.
+SHIPPED_WEIGHTS = {
+    "base": Path(__file__).parent / "shipped" / "weights.safetensors",
+    "small": SMALL_FOLDER / "weights.safetensors",
+}
 
 _IMPORTING_PROCESS = os.getpid()
 _INHERITED: list[Predictor] = []
 
 
 class NetworkShim(Shim):
-    # Pickles from releases without this setting lack it.
+    # Pickles from releases without these settings lack them.
     train_in_int8 = False
+    size = "base"
 
     def __init__(self, architecture: Architecture, *, gamma: float, train_in_int8: bool) -> None:
         super().__init__(None)
@@ -69,7 +75,7 @@ class NetworkShim(Shim):
             if trainer and (self._checkpoint is None or self._checkpoint.steps != trainer.steps):
                 self._checkpoint, self._predictor = trainer.checkpoint(), None
             if self._checkpoint is None:
-                self._checkpoint = self._adapted(Checkpoint.from_file(SHIPPED_WEIGHTS))
+                self._checkpoint = self._adapted(Checkpoint.from_file(SHIPPED_WEIGHTS[self.size]))
             return self._checkpoint
 
     def load(self, checkpoint: Checkpoint) -> None:
@@ -81,7 +87,7 @@ class NetworkShim(Shim):
         if weights is not None:
             self.load(self._adapted(weights))
             return
-        base = self.base or DEFAULT_BASE
+        base = self.base or (SMALL_BASE if self.size == "small" else DEFAULT_BASE)
         network = new_network(self.architecture, locate_pretrained(base))
         tensors = trained_tensors(network)
         self.load(

@@ -15,13 +15,13 @@ BASE_FOLDER = "bart"
 TERMS = "Non-commercial use only, and share-alike: see metaphor_generator's model card"
 
 
-def read_weights(weights: str) -> Checkpoint:
-    return Checkpoint.from_file(weights_file(weights))
+def read_weights(weights: str, size: str = "base") -> Checkpoint:
+    return Checkpoint.from_file(weights_file(weights, size))
 
 
-def weights_file(weights: str) -> Path:
+def weights_file(weights: str, size: str = "base") -> Path:
     """`weights` is "shipped", a weights file, a component's folder or a pipeline's."""
-    path = SHIPPED_WEIGHTS if weights == "shipped" else Path(weights).expanduser()
+    path = SHIPPED_WEIGHTS[size] if weights == "shipped" else Path(weights).expanduser()
     if path.is_dir():
         found = [*path.glob(WEIGHTS_FILE), *path.glob(f"*/{WEIGHTS_FILE}")]
         if len(found) != 1:

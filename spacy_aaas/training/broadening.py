@@ -72,10 +72,16 @@ PASSES = {
         learn_rate=5e-4,
     ),
     "taught": Pass(
-        _for_epochs(1, 3, 2, 1.5, 2, 2.5, 4)
-        | {UNLABELLED: Share(epochs=1.3, weight=1, salience_weight=1.5)},
+        _for_epochs(1, 2, 2, 1.2, 2, 2, 3)
+        | {UNLABELLED: Share(epochs=1.2, weight=1, salience_weight=1.5)},
         learn_rate=4e-4,
         batch_pieces=832,
+    ),
+    "small": Pass(
+        _for_epochs(3.5, 4, 3, 1, 3, 3, 5)
+        | {UNLABELLED: Share(epochs=1.4, weight=1, salience_weight=1.5)},
+        learn_rate=3e-4,
+        batch_pieces=1152,
     ),
 }
 # The decoder has only to follow the encoder.
@@ -142,3 +148,12 @@ def broaden(
     for _ in train(trainer, steps, "Broadening", progress):
         pass
     return trainer.checkpoint()
+
+
+def halfway(start: Checkpoint, end: Checkpoint) -> Checkpoint:
+    """The mean of some weights and those that were trained from them."""
+    means = {
+        name: ((start.tensors.get(name, tensor).float() + tensor.float()) / 2).to(tensor.dtype)
+        for name, tensor in end.tensors.items()
+    }
+    return replace(end, tensors=means)

@@ -49,12 +49,13 @@ def finetune(
     base: str | None = None,
     epochs: int = 3,
     seed: int = 0,
+    size: str | None = None,
 ) -> dict[str, dict[str, Any]]:
     """Save a pipeline in `output`. Gives its scores "before" and "after", on held-back rows."""
     folder = Path(output)
     if folder.exists() and (folder.is_file() or any(folder.iterdir())):
         raise AaasError(f"{folder} exists. Name a new folder for the model.")
-    nlp = load_pipeline(ModelOptions(model, base=base))
+    nlp = load_pipeline(ModelOptions(model, base=base, size=size))
     docs = read_gold(Path(labels), nlp.vocab)
     held_back, *rest = deal(docs, _PARTS, seed)
     seen = [doc for part in rest for doc in part]

@@ -24,7 +24,9 @@ FLOOD = "A flood of immigrants hit the city."
         ("We must fight inflation.", "fight", "inflation", "INFLATION IS WAR"),
         ("The economy is blossoming.", "blossoming", "economy", "ECONOMY IS PLANT"),
         ("She is drowning in debt.", "drowning", "debt", "DEBT IS WATER"),
+        ("The flow of refugees has subsided.", "subsided", "refugees", "IMMIGRATION IS WATER"),
         ("He is a pig.", "pig", None, None),
+        ("She is a viper, said the minister.", "viper", None, None),
     ],
 )
 def test_the_topic_goes_by_role_and_gives_the_mapping(nlp, text, word, topic, mapping):
@@ -43,6 +45,15 @@ def test_the_topic_goes_by_role_and_gives_the_mapping(nlp, text, word, topic, ma
 )
 def test_the_source_domain_comes_from_the_context(nlp, text, word, domain):
     assert hit(nlp(text), word).source_domain == domain
+
+
+def test_a_judged_word_has_the_topic_that_it_has_as_a_hit(nlp):
+    doc = nlp("Yes, a mountain of debt has crushed the engine of our economy, and hope is fading.")
+    hits = doc._.metaphors
+    for found in hits:
+        (judged,) = nlp.get_pipe("metaphor_generator").judge([found.target])
+        assert (judged.topic, judged.mapping) == (found.topic, found.mapping)
+    assert len({found.topic.text for found in hits if found.topic}) >= 3
 
 
 def test_every_domain_that_the_model_gives_is_listed_with_a_definition(nlp, cli):

@@ -2,6 +2,7 @@ import re
 
 import pytest
 import spacy
+from barts import save_bert
 from helpers import example
 from spacy.tokens import DocBin
 
@@ -35,7 +36,7 @@ def test_an_unjudged_word_keeps_the_models_own_score_and_is_not_literal(tiny_bar
 
 
 @pytest.mark.slow
-def test_the_steps_teach_a_model_every_trait(
+def test_the_steps_teach_both_sizes_every_trait(
     tiny_bart, tiny_roberta, tiny_model, parser, tmp_path, monkeypatch
 ):
     monkeypatch.chdir(tmp_path)
@@ -51,13 +52,14 @@ def test_the_steps_teach_a_model_every_trait(
     todays_english.convert(tmp_path / "choice.json", tmp_path / "gold", today)
     assert len(DocBin().from_disk(today / "model-written-train.spacy")) == 4 + 1
 
-    shares = {"model-written": broadening.Share(60, 1), "unlabelled": broadening.Share(2, 1)}
+    shares = {"model-written": broadening.Share(80, 1), "unlabelled": broadening.Share(2, 1)}
     for name in broadening.PASSES:
-        monkeypatch.setitem(broadening.PASSES, name, broadening.Pass(shares, 0.01, batch_pieces=50))
+        rate = 0.004 if name == "small" else 0.01
+        monkeypatch.setitem(broadening.PASSES, name, broadening.Pass(shares, rate, batch_pieces=40))
     unlabelled = ["Hope faded at once.", "A cold wind blew.", "The night was a blanket."]
     monkeypatch.setattr(steps, "unlabelled_sentences", lambda nlp, *_, seed: nlp.pipe(unlabelled))
-    wide, teacher, text, labelled = (
-        tmp_path / name for name in ("wide", "teacher", "text", "labelled")
+    wide, teacher, text, labelled, small = (
+        tmp_path / name for name in ("wide", "teacher", "text", "labelled", "small")
     )
     steps.broaden(tiny_model, today, wide, "en_core_web_sm")
     steps.teach(tiny_model, today, teacher, str(tiny_roberta))
@@ -67,13 +69,15 @@ def test_the_steps_teach_a_model_every_trait(
     assert {doc.text for doc in scored} == {unlabelled[0], unlabelled[2]}
     assert [scored_text.TEACHER in doc.user_data for doc in scored] == [False, True]
     steps.distil(wide, text, labelled, model)
+    steps.distil_small(text, labelled, small, str(save_bert(tmp_path / "bert", PAIRS)))
 
-    nlp = load_without_parser(model)
-    nlp.get_pipe("metaphor_generator").cfg["threshold"] = 0.5
-    (hit,) = nlp("The dog ran like a river.")._.metaphors
-    assert (hit.kind, hit.signal.text, hit.phrase.text) == ("direct", "like", "like a river")
-    scores = todays_english.measure(nlp, today, "train")["model-written"]
-    assert scores == {"pairs": 3, "found": 1, "twins_flagged": 0, "right_kind": 1}
+    for nlp in map(load_without_parser, (model, small)):
+        nlp.get_pipe("metaphor_generator").cfg["threshold"] = 0.5
+        (hit,) = nlp("The dog ran like a river.")._.metaphors
+        assert hit.subject.text == "dog"
+        assert (hit.kind, hit.signal.text, hit.phrase.text) == ("direct", "like", "like a river")
+        scores = todays_english.measure(nlp, today, "train")["model-written"]
+        assert scores == {"pairs": 3, "found": 1, "twins_flagged": 0, "right_kind": 1}
 
 
 def test_joined_pairs_keep_each_label_on_its_word(tmp_path):

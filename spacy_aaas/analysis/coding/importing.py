@@ -24,15 +24,18 @@ def describer(model: str | None, base: str | None) -> Describe:
     """It loads spaCy and the model only if a word needs them."""
 
     @cache
-    def pipeline() -> Any:
+    def pipeline(size: str | None) -> Any:
         from spacy_aaas.pipeline.loading import ModelOptions, load_pipeline
 
-        return load_pipeline(ModelOptions(model, base=base))
+        return load_pipeline(ModelOptions(model, base=base, size=size))
 
     def describe(document: Document, start: int, end: int) -> Hit:
         from spacy_aaas.analysis.coding.missed import described
+        from spacy_aaas.pipeline.loading import size_that_made
 
-        return described(pipeline(), document, start, end)
+        return described(
+            pipeline(None if model else size_that_made(document)), document, start, end
+        )
 
     return describe
 

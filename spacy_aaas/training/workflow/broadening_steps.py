@@ -1,28 +1,32 @@
-"""The steps that train on the corpora of today's English: the model, a teacher, the model again."""
+"""The steps that train on the corpora of today's English: the model, a teacher, its students."""
 
 import math
 import random
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import spacy
 import torch
 from spacy.language import Language
 from spacy.tokens import Doc
-from spacy.vocab import Vocab
 
 from spacy_aaas.errors import AaasError
 from spacy_aaas.files.folders import replacing_folder
 from spacy_aaas.io.docbins import read_docs, write_docs
+from spacy_aaas.network.checkpoint import Checkpoint
+from spacy_aaas.network.pretrained import locate_pretrained
+from spacy_aaas.network.small_base import SMALL_BASE
 from spacy_aaas.network.windows import LabelledWindow
-from spacy_aaas.pipeline.loading import generator_in
+from spacy_aaas.pipeline.loading import ModelOptions, generator_in, load_pipeline
 from spacy_aaas.pipeline.parsing import add_parse, load_parser
 from spacy_aaas.pipeline.shim import NetworkShim
 from spacy_aaas.pipeline.supervision import doc_to_learn_from, gold_by_token
 from spacy_aaas.training import broadening
 from spacy_aaas.training.broadening import PASSES, UNLABELLED, Pass
-from spacy_aaas.training.distillation import scored_text
+from spacy_aaas.training.distillation import scored_text, small_model
 from spacy_aaas.training.distillation.leaks import HeldOut
 from spacy_aaas.training.distillation.teacher import Teacher
 from spacy_aaas.training.distillation.unlabelled_text import TODAYS_SHARES, unlabelled_sentences
@@ -40,14 +44,14 @@ _TAUGHT_SHARES = {UNLABELLED: 0.42, "lcc": 0.25, "vua": 0.0, "model-written": 0.
 def broaden(model: Path, todays: Path, output: Path, parser: str) -> None:
     shim = _shim_to_start_from(model, output)
     docs = _scored_gold(shim, todays, PASSES["wide"], load_parser(parser))
-    _train(model, shim, docs, PASSES["wide"], output)
+    copy_with_weights(model, _trained(shim, docs, PASSES["wide"], output), output)
 
 
 def teach(model: Path, todays: Path, output: Path, teacher: str) -> None:
     """Trains a teacher on all the corpora. `model` labels the words that they do not."""
     recipe, shim = PASSES["teacher"], generator_in(load_without_parser(model)).shim
     docs = _scored_gold(shim, todays, recipe, spacy.blank("en"))
-    steps = broadening.steps_of(_windows_by_corpus(docs, recipe, shim.base_folder()), recipe)
+    steps = broadening.steps_of(windows_by_corpus(docs, recipe, shim.base_folder()), recipe)
     torch.manual_seed(0)
     learner = Teacher(teacher, traits=True).learner()
     for _ in train(learner, steps, "Teacher", output.with_suffix(".progress")):
@@ -91,18 +95,36 @@ def distil(model: Path, text: Path, labelled: Path, output: Path) -> None:
     shim, corpora = _shim_to_start_from(model, output), scored_corpora(text, labelled)
     for name in corpora.keys() & {UNLABELLED, "lcc"}:
         corpora[name] = [doc for doc in corpora[name] if scored_text.TEACHER in doc.user_data]
-    _train(model, shim, corpora, PASSES["taught"], output)
+    # On validation data the mean of the two is better than either.
+    taught = _trained(shim, corpora, PASSES["taught"], output)
+    copy_with_weights(model, broadening.halfway(shim.checkpoint, taught), output)
+
+
+def distil_small(text: Path, labelled: Path, output: Path, encoder: str) -> None:
+    """`encoder` is a narrow BERT to start from. The saved pipeline holds its own base."""
+    recipe = PASSES["small"]
+    with replacing_folder(output, inputs=[text, labelled]) as new, TemporaryDirectory() as name:
+        start, base = Path(name) / "start", Path(name) / "base"
+        small_model.write_untrained_base(locate_pretrained(encoder), start)
+        windows = windows_by_corpus(scored_corpora(text, labelled), recipe, start)
+        steps = broadening.steps_of(windows, recipe)
+        weights = small_model.train_small(start, steps, base, output.with_suffix(".progress"))
+        nlp = load_pipeline(ModelOptions(size="small"))
+        generator_in(nlp).shim.load(replace(weights, base=SMALL_BASE))
+        generator_in(nlp).shim.base = str(base)
+        nlp.to_disk(new)
 
 
 def scored_corpora(text: Path, labelled: Path) -> dict[str, list[Doc]]:
-    corpora, vocab = defaultdict(list), Vocab()
+    # The argument rules read `lower_`, which a Vocab without a language leaves empty.
+    corpora, vocab = defaultdict(list), spacy.blank("en").vocab
     for file in (text / NOT_FOR_TEACHER, *sorted(labelled.glob("part-*.spacy"))):
         for doc in scored_text.read_scored(file, vocab):
             corpora[doc.user_data[_CORPUS]].append(doc)
     return corpora
 
 
-def _windows_by_corpus(
+def windows_by_corpus(
     corpora: Mapping[str, list[Doc]], recipe: Pass, base: Path
 ) -> dict[str, list[LabelledWindow]]:
     return {
@@ -120,14 +142,12 @@ def _shim_to_start_from(model: Path, output: Path) -> NetworkShim:
     return shim
 
 
-def _train(
-    model: Path, shim: NetworkShim, corpora: Mapping[str, list[Doc]], recipe: Pass, output: Path
-) -> None:
+def _trained(
+    shim: NetworkShim, corpora: Mapping[str, list[Doc]], recipe: Pass, output: Path
+) -> Checkpoint:
     base, progress = shim.base_folder(), output.with_suffix(".progress")
-    windows = _windows_by_corpus(corpora, recipe, base)
-    copy_with_weights(
-        model, broadening.broaden(shim.checkpoint, base, windows, recipe, progress), output
-    )
+    windows = windows_by_corpus(corpora, recipe, base)
+    return broadening.broaden(shim.checkpoint, base, windows, recipe, progress)
 
 
 def _scored_gold(

@@ -10,7 +10,6 @@ import spacy
 import torch
 from scipy.special import expit
 from spacy.language import Language
-from spacy.vocab import Vocab
 from tqdm import tqdm
 
 from spacy_aaas.errors import AaasError
@@ -81,7 +80,7 @@ def label(text: Path, weights: Path, output: Path, teacher: str, base: str) -> N
     network = Teacher(teacher, traits=has_traits)
     splitter = PieceSplitter(locate_pretrained(base), plain_text=has_traits)
     load_trained(network.learner(), weights)
-    docs = scored_text.read_scored(text, Vocab())
+    docs = scored_text.read_scored(text, spacy.blank("en").vocab)
     for start in tqdm(range(0, len(docs), SENTENCES_PER_PART), "Labelling"):
         part = output / f"part-{start:06}-{made_from}.spacy"
         if not part.exists():

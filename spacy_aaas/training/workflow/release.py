@@ -12,9 +12,16 @@ from spacy_aaas.about import __version__
 from spacy_aaas.errors import AaasError, missing_extra
 from spacy_aaas.files.folders import replacing_folder
 from spacy_aaas.files.writing import write_bytes, write_json
-from spacy_aaas.network.pretrained import DEFAULT_BASE
+from spacy_aaas.network.pretrained import DEFAULT_BASE, pretrained_files
+from spacy_aaas.network.small_base import SMALL_BASE
 from spacy_aaas.pipeline.loading import generator_in
-from spacy_aaas.pipeline.storage import WEIGHTS_FILE, bundle_base, read_weights
+from spacy_aaas.pipeline.storage import (
+    BASE_FOLDER,
+    WEIGHTS_FILE,
+    bundle_base,
+    read_weights,
+    weights_file,
+)
 from spacy_aaas.training.workflow.corpus_choice import CorpusChoice
 
 SHIPPED = Path("spacy_aaas/pipeline/shipped")
@@ -48,9 +55,13 @@ def build_wheel(choice_file: Path, model: Path, output: Path, with_base: str) ->
 
 def ship(choice_file: Path, model: Path, metrics: Path, novelty: Path) -> None:
     checkpoint = read_weights(str(model))
-    if CorpusChoice.read(choice_file).corpus != "vua" or checkpoint.base != DEFAULT_BASE:
-        raise AaasError(f"Only weights trained on VUA, from {DEFAULT_BASE}, are shipped.")
-    write_bytes(SHIPPED / WEIGHTS_FILE, checkpoint.to_bytes())
+    folder = {DEFAULT_BASE: SHIPPED, SMALL_BASE: SHIPPED / "small"}.get(checkpoint.base)
+    if CorpusChoice.read(choice_file).corpus != "vua" or folder is None:
+        raise AaasError(f"Only weights trained on VUA, from {DEFAULT_BASE} or small, are shipped.")
+    if checkpoint.base == SMALL_BASE:
+        for file in pretrained_files(weights_file(str(model)).with_name(BASE_FOLDER)):
+            write_bytes(folder / file.name, file.read_bytes())
+    write_bytes(folder / WEIGHTS_FILE, checkpoint.to_bytes())
     scores = json.loads(metrics.read_bytes()) | {"novelty": json.loads(novelty.read_bytes())}
-    write_json(SHIPPED / "metrics.json", scores, indent=1)
-    print(f"Wrote {SHIPPED}. Now bring its MODEL_CARD.md up to date.")
+    write_json(folder / "metrics.json", scores, indent=1)
+    print(f"Wrote {folder}. Now bring MODEL_CARD.md up to date.")

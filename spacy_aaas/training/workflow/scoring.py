@@ -37,7 +37,8 @@ def score(choice_file: Path, model: Path, corpus: Path, todays: Path, output: Pa
     metrics["todays_english"] = {split: measure(nlp, todays, split) for split in ("dev", "test")}
     if generator_in(nlp).shim.checkpoint.domains and choice.corpus == "vua":
         metrics["source_domains"] = measure_domains(nlp, choice.path("lcc"))
-        if MUNCH in choice.checksums:
+        # The ranking is mostly the paraphraser's, which is the same for the small model.
+        if MUNCH in choice.checksums and generator_in(nlp).shim.size == "base":
             metrics["paraphrases"] = score_paraphrases(nlp, choice.path(MUNCH))
     write_json(output, metrics)
 
