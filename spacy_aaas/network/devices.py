@@ -72,7 +72,7 @@ def is_bfloat16_cpu(device: torch.device) -> bool:
     """
     if device.type != "cpu":
         return False
-    features = getattr(torch.cpu, "get_capabilities", dict)()
+    features: dict[str, object] = getattr(torch.cpu, "get_capabilities", dict)()
     is_recent_amd = features.get("sse4a") and features.get("avx512_bf16")
     return bool(is_recent_amd) or getattr(torch.cpu, "_is_amx_tile_supported", bool)()
 
