@@ -13,7 +13,8 @@ def test_rounding_gives_nearly_the_gradients_of_float32_under_the_same_names(
     tiny_bart, gate, amx, monkeypatch
 ):
     monkeypatch.setattr(torch.cpu, "_is_amx_tile_supported", lambda: amx)
-    monkeypatch.setattr(torch.cpu, "get_capabilities", dict, raising=False)
+    features = {**getattr(torch.cpu, "get_capabilities", dict)(), "avx512_bf16": False}
+    monkeypatch.setattr(torch.cpu, "get_capabilities", lambda: features, raising=False)
 
     def gradients(int8):
         start = random_checkpoint(tiny_bart, gate=gate)
