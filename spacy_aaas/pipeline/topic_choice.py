@@ -11,7 +11,7 @@ from spacy_aaas.network.windows import WORD_CLASSES
 from spacy_aaas.pipeline.passages import Passage
 from spacy_aaas.runtime.predictor import WindowPrediction
 
-CUE_WEIGHTS = Path(__file__).parent / "shipped" / "topic-cues.json"
+_CUE_WEIGHTS = Path(__file__).parent / "shipped" / "topic-cues.json"
 # In words, on either side of the hit.
 _REACH = 12
 # Below this the topic would be a guess.
@@ -117,5 +117,5 @@ def _role(word: int, link: str, governor: int, hit: int, arguments: dict[str, ra
 
 @cache
 def _weights() -> dict[Cue, float]:
-    stored = json.loads(CUE_WEIGHTS.read_bytes())["weights"]
+    stored = json.loads(_CUE_WEIGHTS.read_bytes())["weights"]
     return {tuple(cue.split("|")): weight for cue, weight in stored.items()}

@@ -51,7 +51,7 @@ def teach(model: Path, todays: Path, output: Path, teacher: str) -> None:
     """Trains a teacher on all the corpora. `model` labels the words that they do not."""
     recipe, shim = PASSES["teacher"], generator_in(load_without_parser(model)).shim
     docs = _scored_gold(shim, todays, recipe, spacy.blank("en"))
-    steps = broadening.steps_of(windows_by_corpus(docs, recipe, shim.base_folder()), recipe)
+    steps = broadening.steps_of(_windows_by_corpus(docs, recipe, shim.base_folder()), recipe)
     torch.manual_seed(0)
     learner = Teacher(teacher, traits=True).learner()
     for _ in train(learner, steps, "Teacher", output.with_suffix(".progress")):
@@ -106,7 +106,7 @@ def distil_small(text: Path, labelled: Path, output: Path, encoder: str) -> None
     with replacing_folder(output, inputs=[text, labelled]) as new, TemporaryDirectory() as name:
         start, base = Path(name) / "start", Path(name) / "base"
         small_model.write_untrained_base(locate_pretrained(encoder), start)
-        windows = windows_by_corpus(scored_corpora(text, labelled), recipe, start)
+        windows = _windows_by_corpus(scored_corpora(text, labelled), recipe, start)
         steps = broadening.steps_of(windows, recipe)
         weights = small_model.train_small(start, steps, base, output.with_suffix(".progress"))
         nlp = load_pipeline(ModelOptions(size="small"))
@@ -124,7 +124,7 @@ def scored_corpora(text: Path, labelled: Path) -> dict[str, list[Doc]]:
     return corpora
 
 
-def windows_by_corpus(
+def _windows_by_corpus(
     corpora: Mapping[str, list[Doc]], recipe: Pass, base: Path
 ) -> dict[str, list[LabelledWindow]]:
     return {
@@ -146,7 +146,7 @@ def _trained(
     shim: NetworkShim, corpora: Mapping[str, list[Doc]], recipe: Pass, output: Path
 ) -> Checkpoint:
     base, progress = shim.base_folder(), output.with_suffix(".progress")
-    windows = windows_by_corpus(corpora, recipe, base)
+    windows = _windows_by_corpus(corpora, recipe, base)
     return broadening.broaden(shim.checkpoint, base, windows, recipe, progress)
 
 
