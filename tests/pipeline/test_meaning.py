@@ -23,6 +23,7 @@ FLOOD = "A flood of immigrants hit the city."
         ("Immigrants attacked the plan.", "attacked", "plan", "POLICY IS WAR"),
         ("We must fight inflation.", "fight", "inflation", "INFLATION IS WAR"),
         ("The economy is blossoming.", "blossoming", "economy", "ECONOMY IS PLANT"),
+        ("She drowned in debt.", "drowned", "debt", "DEBT IS WATER"),
         ("She is drowning in debt.", "drowning", "debt", "DEBT IS WATER"),
         ("The flow of refugees has subsided.", "subsided", "refugees", "IMMIGRATION IS WATER"),
         ("He is a pig.", "pig", None, None),
