@@ -18,6 +18,9 @@ SIGNAL, NO_SIGNAL, PHRASE = "SIGNAL", "NO_SIGNAL", "PHRASE"
 DOMAIN = "DOMAIN:"
 # Where two spans disagree, the label that is later here holds.
 _TRAIT_LABELS = (INDIRECT, DIRECT, UNNOTICED, SALIENT, NO_SIGNAL, SIGNAL, PHRASE)
+# In the `user_data` of the augmenter's copies, which are never stored: the probability of
+# "metaphor" by the index of a judged token, and how much the Doc's labels count.
+SOFT_LABELS_KEY, WEIGHT_KEY = "metaphor_soft_labels", "metaphor_weight"
 
 _ARGUMENT_LABEL = re.compile(r"(SUBJECT|OBJECT):(\d+)")
 

@@ -9,7 +9,7 @@ from torch import Tensor
 
 from spacy_aaas.errors import AaasError
 from spacy_aaas.network.checkpoint import Architecture, Checkpoint
-from spacy_aaas.network.heads import Traits
+from spacy_aaas.network.heads import LabelHead, Traits
 from spacy_aaas.network.model import Network
 from spacy_aaas.network.pieces import PieceSplitter
 from spacy_aaas.network.pretrained import load_backbone
@@ -55,6 +55,15 @@ def with_traits(checkpoint: Checkpoint) -> Checkpoint:
     head.hidden.load_state_dict(gate)
     tensors = {f"traits.{name}": t.to(gate["bias"].dtype) for name, t in head.state_dict().items()}
     architecture = replace(checkpoint.architecture, traits=True, plain_text=True)
+    return replace(checkpoint, architecture=architecture, tensors=tensors | checkpoint.tensors)
+
+
+def with_label_head(checkpoint: Checkpoint) -> Checkpoint:
+    """The same weights with an untrained label head."""
+    slots = checkpoint.tensors["slots"]
+    head = LabelHead(slots.shape[-1]).to(slots.dtype)
+    tensors = {f"label_head.{name}": tensor for name, tensor in head.state_dict().items()}
+    architecture = replace(checkpoint.architecture, label_head=True)
     return replace(checkpoint, architecture=architecture, tensors=tensors | checkpoint.tensors)
 
 

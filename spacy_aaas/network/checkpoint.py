@@ -12,9 +12,9 @@ from torch import Tensor
 
 from spacy_aaas.errors import AaasError, later_format
 
-FORMAT_VERSION = 2
-# The settings that version 1 lacks. Weights that use none are still written in it.
-_SINCE_VERSION_2 = ("traits", "plain_text", "decoder_layers")
+FORMAT_VERSION = 3
+# The version that brought each setting. Weights are written in the lowest that holds theirs.
+_SINCE_VERSION = {"traits": 2, "plain_text": 2, "decoder_layers": 2, "label_head": 3}
 _HEADER_KEY = "spacy_aaas"
 # The layers that are fitted after training, whose tensors are stored under their names.
 _LAYERS = ("novelty", "domains")
@@ -33,6 +33,8 @@ class Architecture:
     plain_text: bool = False
     # How many of the decoder's lowest layers are kept. None keeps them all.
     decoder_layers: int | None = None
+    # Whether a trained layer reads the decoder's label, and not the embeddings of "M" and "L".
+    label_head: bool = False
 
 
 @dataclass(frozen=True)
@@ -71,9 +73,9 @@ class Checkpoint:
 
     def to_bytes(self) -> bytes:
         architecture = asdict(self.architecture)
-        later = {name: value for name in _SINCE_VERSION_2 if (value := architecture.pop(name))}
+        later = {name: value for name in _SINCE_VERSION if (value := architecture.pop(name))}
         header = {
-            "format_version": FORMAT_VERSION if later or self.domains else 1,
+            "format_version": max([2 if self.domains else 1, *(_SINCE_VERSION[n] for n in later)]),
             "architecture": architecture | later,
             "calibration": asdict(self.calibration),
             "base": self.base,
@@ -98,7 +100,7 @@ class Checkpoint:
             leading = json.loads(data[8 : 8 + int.from_bytes(data[:8], "little")])
             header = json.loads(leading["__metadata__"][_HEADER_KEY])
             version = header.pop("format_version")
-            if version in (1, FORMAT_VERSION):
+            if version in range(1, FORMAT_VERSION + 1):
                 architecture = Architecture(**header.pop("architecture"))
                 calibration = Calibration(**header.pop("calibration"))
                 for layer in _LAYERS:

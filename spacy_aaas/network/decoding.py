@@ -5,9 +5,12 @@ from torch import Tensor
 from torch.nn.functional import logsigmoid
 
 from spacy_aaas.network.batch import Batch, Padding, Targets
-from spacy_aaas.network.model import EncoderStates, Network
+from spacy_aaas.network.model import EncoderStates, Network, normalised
 from spacy_aaas.network.patterns import Role
 from spacy_aaas.network.transformer import MASKED
+
+# The last step says less of the label than the target's own does.
+_LAST_STEP_SHARE = 0.5
 
 
 class Decoding:
@@ -29,6 +32,11 @@ class Decoding:
         self.past = [layer.select(targets.windows) for layer in past]
         self.states = [states[:, 0].index_select(0, targets.windows)]
         self.pointers: list[Tensor] = []
+        # For a label head: each slot's state in all the layers, and each window as a whole.
+        self._summed: list[Tensor] = []
+        if network.label_head:
+            pieces = batch.padding.pad(encoded.pieces) * piece_mask[..., None]
+            self._sentences = normalised(pieces.sum(1))
 
     def feed(self, pointers: list[Tensor]) -> None:
         """Fill the next slots with `pointers`, each (targets,)."""
@@ -37,10 +45,12 @@ class Decoding:
             self._at(self.encoded.inputs, words) + self.network.slots[slot.role, slot.point]
             for words, slot in zip(pointers, slots, strict=False)
         ]
-        states, self.past = self.network.decoder(
+        layers, self.past = self.network.decoder.by_layer(
             torch.stack(inputs, 1), self.targets.padding, self.memory, self.past
         )
-        self.states += [states[:, i] for i in range(len(pointers))]
+        self.states += layers[-1].unbind(1)
+        if self.network.label_head:
+            self._summed += normalised(normalised(torch.stack(layers)).sum(0)).unbind(1)
         self.pointers += pointers
 
     def keep(self, rows: Tensor, padding: Padding) -> None:
@@ -48,6 +58,7 @@ class Decoding:
         self.targets = Targets(self.targets.windows[rows], padding, self.targets.pointers[rows])
         self.past = [layer.select(rows) for layer in self.past]
         self.states = [states[rows] for states in self.states]
+        self._summed = [states[rows] for states in self._summed]
         self.pointers = [words[rows] for words in self.pointers]
 
     def valid_logits(self) -> Tensor:
@@ -74,7 +85,14 @@ class Decoding:
         return padding.unpad(logits)
 
     def label_logits(self) -> Tensor:
-        return self.network.label(self.states[-1])
+        head = self.network.label_head
+        return head(self.label_features()) if head else self.network.label(self.states[-1])
+
+    def label_features(self) -> Tensor:
+        """The top layer is tuned to the next word. Those below it know more of the target's use."""
+        target, last = self._summed[self.network.pattern.target_step], self._summed[-1]
+        sentence = self._sentences.index_select(0, self.targets.windows)
+        return torch.cat([target, _LAST_STEP_SHARE * last, sentence], -1)
 
     def _at(self, grid: Tensor, words: Tensor) -> Tensor:
         return grid.flatten(0, 1).index_select(0, self.targets.windows * grid.shape[1] + words)

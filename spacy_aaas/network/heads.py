@@ -34,6 +34,20 @@ class Gate(nn.Module):
         return self.output(gelu(self.hidden(features)))[..., 0]
 
 
+class LabelHead(nn.Module):
+    """Scores a target from `Decoding.label_features`, in place of the embeddings of "M" and "L"."""
+
+    def __init__(self, width: int) -> None:
+        super().__init__()
+        self.hidden = nn.Linear(3 * width, _GATE_WIDTH)
+        self.dropout = Dropout()
+        self.output = nn.Linear(_GATE_WIDTH, 1)
+
+    def forward(self, features: Tensor) -> Tensor:
+        """(targets, 3 * width) to logits, (targets,)."""
+        return self.output(gelu(self.hidden(self.dropout(features))))[..., 0]
+
+
 class Traits(nn.Module):
     """Reads what the gate reads, and gives each word a logit for each `Trait`."""
 

@@ -22,9 +22,17 @@ _TRAIT_WEIGHTS = (0.5, 1.0, 0.5, 0.5)
 
 
 def compute_loss(
-    network: Network, labelled: Sequence[LabelledWindow], gamma: float, decode: bool = True
+    network: Network,
+    labelled: Sequence[LabelledWindow],
+    gamma: float,
+    decode: bool = True,
+    *,
+    extract_given: bool = False,
 ) -> Tensor:
-    """Without `decode` only the encoder and its heads learn, at half the cost."""
+    """Without `decode` only the encoder and its heads learn, at half the cost.
+
+    With `extract_given` the decoder learns to point at the slots that it will be given, too.
+    """
     device, pattern = network.device, network.pattern
     windows = [each.window for each in labelled]
     batch = Batch.of(windows, device)
@@ -37,7 +45,7 @@ def compute_loss(
 
     labels = _labels(labelled, device)
     word_classes = _choice_loss(logits.classes, gold([each.classes for each in labelled]))
-    compounds = _binary_loss(logits.joins_next, gold([each.joins_next for each in labelled]))
+    compounds = binary_loss(logits.joins_next, gold([each.joins_next for each in labelled]))
 
     classify = extract = torch.zeros((), device=device)
     chosen = (labels != UNKNOWN).cpu().numpy()
@@ -46,7 +54,11 @@ def compute_loss(
     if decode and chosen.any():
         pointers = word_grid([w.pointers(pattern, len(pattern.slots)) for w in windows], UNKNOWN)
         decoding = Decoding(network, batch, encoded, Targets.of(chosen, pointers, device))
-        classify, extract = _decoder_losses(decoding, labels[torch.from_numpy(chosen).to(device)])
+        extract = _extraction_loss(decoding, first_step=0 if extract_given else pattern.n_given)
+        rows = torch.from_numpy(chosen).to(device)
+        # Beside a gate, weights are the gate's alone: the decoder sees no fair sample of words.
+        weights = 1.0 if network.has_gate else _weights(labelled, device)[rows]
+        classify = binary_loss(decoding.label_logits(), labels[rows], weights)
     if network.has_gate:
         heads = gold([w.arguments[..., Point.HEAD] for w in windows if w.arguments is not None])
         classify = gate_loss(logits.gate, labelled) + _DECODER_WEIGHT * classify
@@ -68,14 +80,14 @@ def _hardest(gate: Tensor, labels: Tensor, *, n_words: int) -> Flags:
     return chosen
 
 
-def _decoder_losses(decoding: Decoding, labels: Tensor) -> tuple[Tensor, Tensor]:
-    """The label's loss, and the sum over generated slots of the pointers'."""
-    pattern, gold = decoding.network.pattern, decoding.targets.pointers
+def _extraction_loss(decoding: Decoding, first_step: int) -> Tensor:
+    """Feeds the right pointers, and sums the loss of each from `first_step` on."""
+    gold = decoding.targets.pointers
     decoding.feed(list(gold.clamp(min=NULL).unbind(1)))
-    extract = torch.zeros((), device=gold.device)
-    for step in range(pattern.n_given, len(pattern.slots)):
-        extract = extract + _choice_loss(decoding.pointer_logits(step), gold[:, step])
-    return _binary_loss(decoding.label_logits(), labels), extract
+    loss = torch.zeros((), device=gold.device)
+    for step in range(first_step, gold.shape[1]):
+        loss = loss + _choice_loss(decoding.pointer_logits(step), gold[:, step])
+    return loss
 
 
 def _skip_loss(network: Network, batch: Batch, encoded: EncoderStates, heads: Tensor) -> Tensor:
@@ -93,9 +105,12 @@ def _skip_loss(network: Network, batch: Batch, encoded: EncoderStates, heads: Te
 
 
 def gate_loss(logits: Tensor, labelled: Sequence[LabelledWindow]) -> Tensor:
+    return binary_loss(logits, _labels(labelled, logits.device), _weights(labelled, logits.device))
+
+
+def _weights(labelled: Sequence[LabelledWindow], device: torch.device) -> Tensor:
     weights = word_grid([np.ones_like(each.labels) * each.weights for each in labelled], 0)
-    labels = _labels(labelled, logits.device)
-    return _binary_loss(logits, labels, torch.from_numpy(weights).to(logits.device))
+    return torch.from_numpy(weights).to(device)
 
 
 def _labels(labelled: Sequence[LabelledWindow], device: torch.device) -> Tensor:
@@ -117,7 +132,7 @@ def trait_loss(logits: Tensor, labelled: Sequence[LabelledWindow]) -> Tensor:
     return total / (labels != UNKNOWN).sum().clamp(min=1)
 
 
-def _binary_loss(logits: Tensor, gold: Tensor, weights: Tensor | float = 1.0) -> Tensor:
+def binary_loss(logits: Tensor, gold: Tensor, weights: Tensor | float = 1.0) -> Tensor:
     known = gold != UNKNOWN
     losses = binary_cross_entropy_with_logits(logits.float(), gold.float(), reduction="none")
     return (losses * known * weights).sum() / known.sum().clamp(min=1)

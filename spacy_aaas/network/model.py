@@ -11,8 +11,11 @@ from spacy_aaas.network.adapters import add_adapters
 from spacy_aaas.network.backbone import Backbone
 from spacy_aaas.network.batch import Batch
 from spacy_aaas.network.checkpoint import Architecture
-from spacy_aaas.network.heads import Gate, Pointer, Traits, WordClasses
+from spacy_aaas.network.heads import Gate, LabelHead, Pointer, Traits, WordClasses
 from spacy_aaas.network.patterns import Pattern, Point, Role
+
+# Of the encoder's middle layers in the decoder's input, where a label head reads the decoder.
+_SYNTAX_SHARE = 0.3
 
 
 class EncoderStates(NamedTuple):
@@ -50,6 +53,7 @@ class Network(nn.Module):
         self.slots = nn.Parameter(torch.zeros(len(Role), len(Point), width))
         self.label_bias = nn.Parameter(torch.zeros(1))
         self.traits = Traits(width) if architecture.traits else None
+        self.label_head = LabelHead(width) if architecture.label_head else None
         self.pattern = Pattern.parse(architecture.pattern)
         self.has_gate = architecture.gate
         self.label_pieces = label_pieces
@@ -60,6 +64,11 @@ class Network(nn.Module):
     def device(self) -> torch.device:
         return self.slots.device
 
+    def heads(self) -> nn.ModuleList:
+        """The layers on top of BART."""
+        bart = self.encoder, self.decoder
+        return nn.ModuleList(part for part in self.children() if part not in bart)
+
     def encode(self, batch: Batch) -> tuple[EncoderStates, WordLogits]:
         embedded = embedding(batch.pieces, self.embeddings) * self.embedding_scale
         layers = self.encoder(embedded, batch)
@@ -68,15 +77,16 @@ class Network(nn.Module):
             return (embedding(batch.first_piece, pieces) + embedding(batch.last_piece, pieces)) / 2
 
         top, alone = words(layers[-1]), words(embedded)
-        mixed = torch.stack([_normalised(states) for states in syntax_layers(layers)]).sum(0)
-        syntax = _normalised(words(mixed))
-        features = _normalised(top), syntax, _normalised(alone)
+        mixed = torch.stack([normalised(states) for states in syntax_layers(layers)]).sum(0)
+        syntax = normalised(words(mixed))
+        features = normalised(top), syntax, normalised(alone)
         gate = self.gate(*features)
         traits = self.traits(torch.cat(features, -1)) if self.traits else None
         # Without the gate, BART learns from the paper's loss alone.
         classes, joins_next = self.word_classes(syntax if self.has_gate else syntax.detach())
         # The encoder's state tells apart two uses of one word.
-        encoded = EncoderStates(layers[-1], alone + top, syntax, self.pointer.key(syntax))
+        inputs = alone + top + _SYNTAX_SHARE * syntax if self.label_head else alone + top
+        encoded = EncoderStates(layers[-1], inputs, syntax, self.pointer.key(syntax))
         return encoded, WordLogits(gate, classes, joins_next, traits)
 
     def label(self, states: Tensor) -> Tensor:
@@ -94,7 +104,7 @@ def syntax_layers(layers: list[Any]) -> list[Any]:
     return layers[len(layers) // 2 - 1 :]
 
 
-def _normalised(states: Tensor) -> Tensor:
+def normalised(states: Tensor) -> Tensor:
     return layer_norm(states, (int(states.shape[-1]),))
 
 

@@ -31,10 +31,22 @@ class Update:
 class Learner:
     """It steps torch's optimizers, which are several times faster than thinc's."""
 
-    def __init__(self, network: nn.Module, loss: Loss, *, may_round: bool = False) -> None:
-        """`may_round` allows a CPU less than float32's precision."""
+    def __init__(
+        self,
+        network: nn.Module,
+        loss: Loss,
+        *,
+        may_round: bool = False,
+        only: nn.Module | None = None,
+    ) -> None:
+        """`may_round` allows a CPU less than float32's precision.
+
+        With `only`, just those parts of the network learn, and just they have dropout.
+        """
         self.network: Any = network.eval()
-        self.trained = {name: p for name, p in network.named_parameters() if p.requires_grad}
+        self._learning = network if only is None else only
+        learns = {id(p) for p in self._learning.parameters() if p.requires_grad}
+        self.trained = {name: p for name, p in network.named_parameters() if id(p) in learns}
         self.steps, self._loss, self._may_round = 0, loss, may_round
         self._parameters = list(self.trained.values())
         self._optimizers: dict[str, torch.optim.Optimizer] = {}
@@ -43,7 +55,7 @@ class Learner:
         self, labelled: Sequence[LabelledWindow], *, dropout: float, decode: bool = True
     ) -> float:
         """Returns the loss. A batch that does not fit in memory is taken in parts."""
-        set_dropout(self.network.train(), dropout)
+        set_dropout(self._learning.train(), dropout)
         try:
             return self._add_in_parts(labelled, decode, share=1.0)
         finally:

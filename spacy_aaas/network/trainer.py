@@ -23,6 +23,8 @@ class Trainer(Learner):
         gamma: float = 0.25,
         full_finetuning: bool = False,
         quantise: bool = False,
+        heads_only: bool = False,
+        extract_given: bool = False,
     ) -> None:
         network = restore_network(start, base_folder)
         if full_finetuning and not start.architecture.full_finetuning:
@@ -34,8 +36,11 @@ class Trainer(Learner):
             quantise_frozen_layers(network)
         super().__init__(
             network,
-            lambda labelled, decode: compute_loss(network, labelled, gamma, decode),
+            lambda labelled, decode: compute_loss(
+                network, labelled, gamma, decode, extract_given=extract_given
+            ),
             may_round=quantise,
+            only=network.heads() if heads_only else None,
         )
         self._start, self.steps = start, start.steps
 

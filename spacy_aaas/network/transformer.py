@@ -132,10 +132,16 @@ class Decoder(Stack):
         self, inputs: Tensor, padding: Padding, memory: Memory, past: list[KeysValues] | None
     ) -> tuple[Tensor, list[KeysValues]]:
         """Run (targets, steps, width) after `past`. Returns the outputs and the longer past."""
+        outputs, present = self.by_layer(inputs, padding, memory, past)
+        return outputs[-1], present
+
+    def by_layer(
+        self, inputs: Tensor, padding: Padding, memory: Memory, past: list[KeysValues] | None
+    ) -> tuple[list[Tensor], list[KeysValues]]:
         n_past, n_steps = (past[0].keys.shape[2] if past else 0), inputs.shape[1]
         states = self._place(inputs, torch.arange(n_past, n_past + n_steps, device=inputs.device))
         step_padding = padding.repeated(n_steps)
-        present = []
+        outputs, present = [], []
         for i, layer in enumerate(self.layers):
             states, seen = layer.attention.to_earlier_steps(states, past[i] if past else None)
             present.append(seen)
@@ -143,4 +149,5 @@ class Decoder(Stack):
                 states.flatten(0, 1), step_padding, memory.layers[i], memory.mask
             )
             states = layer.feed_forward(rows).unflatten(0, (-1, n_steps))
-        return states, present
+            outputs.append(states)
+        return outputs, present

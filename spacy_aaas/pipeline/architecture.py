@@ -21,13 +21,21 @@ def build_aaas(
     decoder_rank: int = 8,
     full_finetuning: bool = False,
     train_in_int8: bool = False,
+    label_head: bool = False,
+    heads_only: bool = False,
+    extract_given: bool = False,
 ) -> Model:
     """An empty model, which loads nothing until it is used."""
     Pattern.parse(pattern)
     if gamma < 0 or min(encoder_rank, decoder_rank) < 1:
         raise AaasError("gamma must be 0 or more, and encoder_rank and decoder_rank 1 or more.")
-    architecture = Architecture(pattern, gate, encoder_rank, decoder_rank, full_finetuning)
+    if heads_only and (full_finetuning or not (gate or label_head)):
+        raise AaasError("heads_only needs gate or label_head, and full_finetuning = false.")
+    architecture = Architecture(
+        pattern, gate, encoder_rank, decoder_rank, full_finetuning, label_head=label_head
+    )
     shim = NetworkShim(architecture, gamma=gamma, train_in_int8=train_in_int8)
+    shim.heads_only, shim.extract_given = heads_only, extract_given
     return Model("aaas", _forward, shims=[shim])
 
 

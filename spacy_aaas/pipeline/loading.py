@@ -81,6 +81,6 @@ def describe(nlp: Language, options: ModelOptions) -> dict[str, Any]:
             "words": generator.cfg["words"],
             "runtime": shim.runtime,
             "device": device.type,
-            "precision": precision_of(device, shim.runtime, shim.beam_width),
+            "precision": precision_of(device, shim.runtime, shim.beam_width, shim.checkpoint),
         },
     }

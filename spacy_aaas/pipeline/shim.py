@@ -18,7 +18,7 @@ from thinc.api import Optimizer, Shim
 
 from spacy_aaas.errors import AaasError
 from spacy_aaas.lexicon.domains import SourceDomains
-from spacy_aaas.network.building import new_network, trained_tensors
+from spacy_aaas.network.building import new_network, trained_tensors, with_label_head
 from spacy_aaas.network.checkpoint import Architecture, Calibration, Checkpoint
 from spacy_aaas.network.devices import choose_device
 from spacy_aaas.network.patterns import Pattern
@@ -45,7 +45,9 @@ _INHERITED: list[Predictor] = []
 
 class NetworkShim(Shim):
     # Pickles from releases without these settings lack them.
-    train_in_int8 = False
+    train_in_int8 = heads_only = extract_given = False
+    # Set by experiments, which score many checkpoints and save none.
+    predicts_while_learning = False
     size = "base"
 
     def __init__(self, architecture: Architecture, *, gamma: float, train_in_int8: bool) -> None:
@@ -96,12 +98,12 @@ class NetworkShim(Shim):
 
     def _adapted(self, weights: Checkpoint) -> Checkpoint:
         """Weights keep their own ranks. For another pattern they are only a place to start."""
-        wanted = replace(
-            weights.architecture, pattern=self.architecture.pattern, gate=self.architecture.gate
-        )
+        own = self.architecture
+        start = with_label_head(weights) if own.label_head else weights
+        wanted = replace(start.architecture, pattern=own.pattern, gate=own.gate)
         if wanted == weights.architecture:
             return weights
-        return replace(weights, architecture=wanted, calibration=Calibration(), steps=0)
+        return replace(start, architecture=wanted, calibration=Calibration(), steps=0)
 
     def base_folder(self) -> Path:
         return locate_pretrained(self.base or self.checkpoint.base)
@@ -136,7 +138,7 @@ class NetworkShim(Shim):
             return self._predictor
 
     def _load_runtime(self) -> Runtime:
-        if self._trainer is not None and self.train_in_int8:
+        if self._trainer is not None and (self.train_in_int8 or self.predicts_while_learning):
             live = self._trainer.network
             return TorchRuntime(live, live.device, beam_width=self.beam_width, is_learning=True)
         return load_runtime(
@@ -166,6 +168,8 @@ class NetworkShim(Shim):
                 gamma=self.gamma,
                 full_finetuning=self.architecture.full_finetuning,
                 quantise=self.train_in_int8,
+                heads_only=self.heads_only,
+                extract_given=self.extract_given,
             )
         return self._trainer
 

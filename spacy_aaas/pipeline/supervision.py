@@ -9,7 +9,15 @@ from spacy.tokens import Doc, Span, Token
 from spacy.training import Example
 
 from spacy_aaas.annotations.arguments import argument_heads, compound_start
-from spacy_aaas.annotations.gold import PHRASE, SIGNAL, judgements_of, predicted_span, traits_of
+from spacy_aaas.annotations.gold import (
+    PHRASE,
+    SIGNAL,
+    SOFT_LABELS_KEY,
+    WEIGHT_KEY,
+    judgements_of,
+    predicted_span,
+    traits_of,
+)
 from spacy_aaas.annotations.parse_check import has_parse
 from spacy_aaas.annotations.words import is_word, word_class
 from spacy_aaas.network.patterns import ARGUMENT_ROLES, NULL, UNKNOWN, Point, Role
@@ -33,6 +41,7 @@ class _Gold:
     labels: dict[int, float] = field(default_factory=dict)
     arguments: dict[tuple[int, Role], Span] = field(default_factory=dict)
     traits: dict[tuple[int, Trait], bool] = field(default_factory=dict)
+    weight: float = 1.0
 
 
 def doc_to_learn_from(example: Example) -> Doc:
@@ -43,8 +52,14 @@ def doc_to_learn_from(example: Example) -> Doc:
 
 def labelled_windows_of(example: Example, splitter: PieceSplitter) -> Iterator[LabelledWindow]:
     """Sentences of which nothing is known teach nothing, and are left out."""
+    return (each for _, each in labelled_passages_of(example, splitter))
+
+
+def labelled_passages_of(
+    example: Example, splitter: PieceSplitter
+) -> Iterator[tuple[Passage, LabelledWindow]]:
     doc = doc_to_learn_from(example)
-    return (each for _, each in _labelled_windows(doc, _read_gold(example, doc), splitter))
+    return _labelled_windows(doc, _read_gold(example, doc), splitter)
 
 
 def gold_by_token(example: Example) -> Floats:
@@ -96,10 +111,8 @@ def _labelled_windows(
                 joins_next[bisect_left(passage.token_ids, compound_start(doc[i])) : word] = 1
         _apply_gold_arguments(passage, gold, window.arguments, joins_next)
         traits = [[gold.traits.get((i, t), UNKNOWN) for t in Trait] for i in passage.token_ids]
-        yield (
-            passage,
-            LabelledWindow(window, labels, classes, joins_next, np.array(traits, np.float32)),
-        )
+        known = np.array(traits, np.float32)
+        yield passage, LabelledWindow(window, labels, classes, joins_next, known, gold.weight)
 
 
 def parsed_arguments(passage: Passage) -> Ints:
@@ -122,13 +135,15 @@ def _read_gold(example: Example, doc: Doc) -> _Gold:
     def moved(span: Span) -> Span:
         return span if doc is example.reference else predicted_span(example, span)
 
-    gold = _Gold()
+    gold = _Gold(weight=example.reference.user_data.get(WEIGHT_KEY, 1.0))
     for judgement in judgements_of(example.reference):
         for token in moved(judgement.target):
             # Where two judged words became one token, it holds a metaphor if either is one.
             gold.labels[token.i] = judgement.is_metaphor or gold.labels.get(token.i, False)
             for role, span in judgement.arguments.items():
                 gold.arguments[token.i, Role[role]] = moved(span)
+    for i, label in example.reference.user_data.get(SOFT_LABELS_KEY, {}).items():
+        gold.labels |= {token.i: label for token in moved(example.reference[i : i + 1])}
     for span in traits_of(example.reference):
         ids = [token.i for token in moved(span) if not token.is_space]
         if span.label_ == PHRASE and ids:

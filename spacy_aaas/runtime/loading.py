@@ -17,10 +17,11 @@ def check_runtime_name(name: str) -> None:
         raise AaasError(f'runtime must be "auto" or "torch", not "{name}".')
 
 
-def precision_of(device: torch.device, runtime: str, beam_width: int) -> str:
+def precision_of(device: torch.device, runtime: str, beam_width: int, weights: Checkpoint) -> str:
     """What the `runtime` setting comes to on this device."""
-    # The int8 graphs only decode greedily.
-    if runtime == "auto" and device.type == "cpu" and beam_width == 1:
+    # The int8 graphs only decode greedily, and give only the decoder's top layer.
+    has_graphs = beam_width == 1 and not weights.architecture.label_head
+    if runtime == "auto" and device.type == "cpu" and has_graphs:
         return "int8"
     return "bfloat16" if runtime == "auto" and prefers_bfloat16(device) else "float32"
 
@@ -35,7 +36,7 @@ def load_runtime(
     use_cache: bool = True,
 ) -> Runtime:
     chosen = choose_device(device)
-    precision = precision_of(chosen, runtime, beam_width)
+    precision = precision_of(chosen, runtime, beam_width, checkpoint)
     if precision == "int8":
         # Imported late: a GPU machine need not have ONNX Runtime, nor every spaCy process load it.
         from spacy_aaas.runtime.int8.runtime import load_int8_runtime

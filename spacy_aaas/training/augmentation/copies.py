@@ -21,6 +21,7 @@ from spacy_aaas.annotations.parse_check import ParseCheck, has_parse, missing_pa
 from spacy_aaas.annotations.words import word_class
 from spacy_aaas.lexicon.lemmas import lemma_of
 from spacy_aaas.pipeline.parsing import add_parse, annotated
+from spacy_aaas.training.augmentation.labelling import Copy
 from spacy_aaas.training.augmentation.substitutes import Gap, Substitutes
 
 _ARGUMENT_RELATIONS = ("nsubj", "nsubjpass", "csubj", "csubjpass", "dobj", "dative")
@@ -43,6 +44,10 @@ class Change:
     @property
     def is_target(self) -> bool:
         return any(judgement.target.start == self.token.i for judgement in self.kept)
+
+    def copies(self) -> list[Copy]:
+        i, docs = self.token.i - self.token.sent.start, map(self.copy_with, self.substitutes)
+        return [Copy(doc, doc[i : i + 1] if self.is_target else None) for doc in docs]
 
     def copy_with(self, word: str) -> Doc:
         """The sentence, with the parse that it had."""
@@ -74,7 +79,14 @@ class Change:
 
 
 def changes_of(
-    docs: Sequence[Doc], nlp: Language, source: Substitutes, *, j: int, k: int, seed: int
+    docs: Sequence[Doc],
+    nlp: Language,
+    source: Substitutes,
+    *,
+    j: int,
+    k: int,
+    seed: int,
+    mask_target: bool = False,
 ) -> list[list[Change]]:
     """Each Doc's changes. Docs without a parse are given one by `nlp`."""
     add_parse(nlp, docs)
@@ -84,7 +96,7 @@ def changes_of(
             raise missing_parse(doc)
         check.add(doc)
     check.check()
-    by_doc = [list(_choose(doc, j, seed)) for doc in docs]
+    by_doc = [list(_choose(doc, j, seed, mask_target)) for doc in docs]
     changes = [change for chosen in by_doc for change in chosen]
     gaps = [Gap.at([t.text for t in c.token.sent], c.token.i - c.token.sent.start) for c in changes]
     for change, words in zip(changes, source.of(gaps), strict=True):
@@ -95,7 +107,7 @@ def changes_of(
     return by_doc
 
 
-def _choose(doc: Doc, j: int, seed: int) -> Iterator[Change]:
+def _choose(doc: Doc, j: int, seed: int, mask_target: bool) -> Iterator[Change]:
     judgements = judgements_of(doc)
     for sentence in doc.sents if judgements else ():
         judged = [each for each in judgements if _is_within(each.target, sentence)]
@@ -109,6 +121,8 @@ def _choose(doc: Doc, j: int, seed: int) -> Iterator[Change]:
         protected = _protected(sentence, focus, judged)
         words = [token for token in sentence if token.is_alpha and token.i not in protected]
         generator.shuffle(words)
+        if mask_target:
+            words.sort(key=lambda token: token not in focus.target)
         for token in words[:j]:
             own = [each for each in judged if token in each.target and token not in focus.target]
             yield Change(token, [focus, *own[:1]])

@@ -1,6 +1,7 @@
 """The `mlm_augmenter` corpus reader."""
 
 from collections.abc import Callable, Iterator
+from itertools import chain
 from pathlib import Path
 
 from spacy.language import Language
@@ -10,6 +11,7 @@ from spacy.util import dot_to_object, registry
 
 from spacy_aaas.errors import AaasError
 from spacy_aaas.training.augmentation.copies import changes_of
+from spacy_aaas.training.augmentation.labelling import Labelling, judge_of
 from spacy_aaas.training.augmentation.substitutes import DEFAULT_MODEL, N_CANDIDATES, Substitutes
 
 
@@ -23,9 +25,16 @@ def create_mlm_augmenter(
     seed: int = 0,
     batch_size: int = 32,
     device: str = "auto",
+    mask_target: bool = False,
+    labels: str = "paper",
+    judge: str | None = None,
+    weight: float = 1.0,
 ) -> Callable[[Language], Iterator[Example]]:
     """Yield each original, then for `j` words of each sentence the `k` best substitutes."""
     check_amounts(j, k)
+    labelling = Labelling(labels, judge, weight)
+    if j and k and labelling.needs_judge and judge is None:
+        raise AaasError(f'labels = "{labels}" needs a judge: "shipped", or a trained pipeline.')
     if path is None:
         raise AaasError("mlm_augmenter needs a path. Pass one with --paths.train train.spacy")
 
@@ -40,12 +49,13 @@ def create_mlm_augmenter(
         source = Substitutes(model, device=device, batch_size=batch_size)
         # Copies are parsed, so that the originals stay as the stock reader gives them.
         references = [example.reference.copy() for example in originals]
-        changes = changes_of(references, nlp, source, j=j, k=k, seed=seed)
-        for original, its_changes in zip(originals, changes, strict=True):
+        changes = changes_of(references, nlp, source, j=j, k=k, seed=seed, mask_target=mask_target)
+        copies = [[copy for change in each for copy in change.copies()] for each in changes]
+        labelling.apply([*chain(*copies)], lambda words: judge_of(str(judge), device)(words))
+        for original, its_copies in zip(originals, copies, strict=True):
             yield original
-            for change in its_changes:
-                for copy in map(change.copy_with, change.substitutes):
-                    yield Example(Doc(nlp.vocab, [token.text for token in copy]), copy)
+            for copy, _ in its_copies:
+                yield Example(Doc(nlp.vocab, [token.text for token in copy]), copy)
 
     return read
 
