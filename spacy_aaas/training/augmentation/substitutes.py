@@ -2,8 +2,6 @@
 
 import hashlib
 import json
-import logging
-import sqlite3
 from collections.abc import Sequence
 from contextlib import closing
 from pathlib import Path
@@ -12,18 +10,16 @@ from typing import Any, NamedTuple
 import torch
 
 from spacy_aaas.errors import AaasError
-from spacy_aaas.files.folders import cache_folder
+from spacy_aaas.files.cache import open_cache
 from spacy_aaas.network.devices import choose_device
 from spacy_aaas.network.pretrained import from_pretrained
 
 DEFAULT_MODEL = "google-bert/bert-base-cased"
 N_CANDIDATES = 40
 
-_CACHE_FILE = "substitutes-v1.sqlite"
+_CACHE = "substitutes-v1.sqlite", "gaps (key BLOB PRIMARY KEY, words TEXT)"
 # Words on each side of the gap. A longer sentence is cut, here only.
 _CONTEXT = 60
-
-logger = logging.getLogger("spacy_aaas")
 
 
 class Gap(NamedTuple):
@@ -49,7 +45,7 @@ class Substitutes:
     def of(self, gaps: Sequence[Gap]) -> list[list[str]]:
         """The likeliest words for each gap, best first."""
         keys = {gap: self._key(gap) for gap in gaps}
-        with closing(_open_cache()) as cache:
+        with closing(open_cache(*_CACHE)) as cache:
             found = {}
             for gap, key in keys.items():
                 if row := cache.execute("SELECT words FROM gaps WHERE key = ?", [key]).fetchone():
@@ -108,19 +104,3 @@ def _whole_words(tokenizer: Any, ids: list[int]) -> list[str]:
     words = [tokenizer.decode([i]).strip() for i in ids]
     again = tokenizer([f" {word}" for word in words], add_special_tokens=False)["input_ids"]
     return [w for w, i, made in zip(words, ids, again, strict=True) if w.isalpha() and made == [i]]
-
-
-def _open_cache() -> sqlite3.Connection:
-    path = cache_folder() / _CACHE_FILE
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        return _connect(path)
-    except (OSError, sqlite3.Error) as error:
-        logger.warning("Cannot use the cache %s (%s). Delete it, or set AAAS_CACHE.", path, error)
-        return _connect(":memory:")
-
-
-def _connect(path: Path | str) -> sqlite3.Connection:
-    connection = sqlite3.connect(path, timeout=60)
-    connection.execute("CREATE TABLE IF NOT EXISTS gaps (key BLOB PRIMARY KEY, words TEXT)")
-    return connection
