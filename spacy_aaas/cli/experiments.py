@@ -3,6 +3,7 @@
 import json
 from collections.abc import Callable
 from pathlib import Path
+from statistics import fmean
 from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
@@ -14,7 +15,8 @@ if TYPE_CHECKING:
     from spacy.language import Language
     from spacy.tokens import Doc
 
-    from spacy_aaas.research.aaas_paper.runs import Recipe
+    from spacy_aaas.research.aaas_paper.recipe import Recipe
+    from spacy_aaas.training.folds import Split
 
 ConfigFile = Annotated[Path, Argument(help="A training config, from configs/.", readable=False)]
 Data = Annotated[Path, Argument(help="A .spacy file, or a file of labels.", readable=False)]
@@ -27,18 +29,32 @@ Settings = Annotated[
 
 
 def cross_validate(
-    config: ConfigFile, data: Data, output: Folder, folds: Folds = 10, settings: Settings = None
+    config: ConfigFile,
+    data: Data,
+    output: Folder,
+    folds: Folds = 10,
+    settings: Settings = None,
+    seeds: Annotated[int, Option(min=1, help="How many times to train on each fold.")] = 1,
+    labels: Annotated[
+        int | None,
+        Option(min=1, help="Train on this many of each fold's labels.", show_default="all"),
+    ] = None,
 ) -> None:
     """Train and test on each fold, and pool the predictions. A killed run resumes."""
     from spacy_aaas.research.aaas_paper import cross_validation
-    from spacy_aaas.training.folds import folds_of
     from spacy_aaas.training.score_display import score_table
 
     recipe, parser, docs = _prepare(config, settings, data)
-    splits = folds_of(docs, folds, recipe.settings()["training"]["seed"])
-    scores = cross_validation.cross_validate(recipe, splits, parser, output)
+    scores = cross_validation.cross_validate(
+        recipe, _folds(recipe, docs, folds), parser, output, n_seeds=seeds, n_labels=labels
+    )
     print(score_table({f"{data.name}, {folds} folds": scores}))
     print(f"F1: {percent(scores['f1'], scores['f1_interval'])}")
+    if seeds > 1:
+        by_seed = scores["f1_by_seed"]
+        print(
+            f"Mean of {seeds} seeds: {percent(fmean(by_seed))} ({', '.join(map(percent, by_seed))})"
+        )
     print(f"Target found: {percent(scores['target_found'])}%")
     best = percent(scores["f1_of_best_checkpoints_on_test"])
     print(f"F1 with checkpoints chosen on the test folds, which runs high: {best}")
@@ -69,7 +85,7 @@ def search(
 
     from spacy_aaas.research.aaas_paper import search as algorithm
     from spacy_aaas.training.datasets.labelled import read_gold
-    from spacy_aaas.training.folds import Split, folds_of
+    from spacy_aaas.training.folds import Split
 
     try:
         from spacy_aaas.research.aaas_paper.search_plot import plot_search
@@ -86,7 +102,7 @@ def search(
     if dev:
         splits = [Split("dev", docs, read_gold(dev, parser.vocab), [])]
     else:
-        splits = folds_of(docs, folds, recipe.settings()["training"]["seed"])[:use_folds]
+        splits = _folds(recipe, docs, folds)[:use_folds]
     best, trials = algorithm.search(recipe, splits, space, parser, output)
     plot_search(trials, output / "search.png")
     rows = [
@@ -102,12 +118,19 @@ def _prepare(
     config: Path, settings: list[str] | None, data: Path
 ) -> tuple["Recipe", "Language", list["Doc"]]:
     from spacy_aaas.pipeline.parsing import load_parser
-    from spacy_aaas.research.aaas_paper.runs import Recipe
+    from spacy_aaas.research.aaas_paper.recipe import Recipe
     from spacy_aaas.training.datasets.labelled import read_gold
 
     recipe = Recipe(config, dict(map(_override, settings or ())))
     parser = load_parser(recipe.settings()["parser"])
     return recipe, parser, read_gold(data, parser.vocab)
+
+
+def _folds(recipe: "Recipe", docs: list["Doc"], n_folds: int) -> list["Split"]:
+    from spacy_aaas.training.folds import folds_of
+
+    seed, procedure = recipe.settings()["training"]["seed"], recipe.procedure()
+    return folds_of(docs, n_folds, seed, own_validation=procedure.own_validation)
 
 
 def _override(setting: str) -> tuple[str, Any]:

@@ -29,8 +29,9 @@ def build_aaas(
     Pattern.parse(pattern)
     if gamma < 0 or min(encoder_rank, decoder_rank) < 1:
         raise AaasError("gamma must be 0 or more, and encoder_rank and decoder_rank 1 or more.")
-    if heads_only and (full_finetuning or not (gate or label_head)):
-        raise AaasError("heads_only needs gate or label_head, and full_finetuning = false.")
+    heads_only = heads_only and not full_finetuning
+    if heads_only and not (gate or label_head):
+        raise AaasError("heads_only needs a head to train: set gate or label_head.")
     architecture = Architecture(
         pattern, gate, encoder_rank, decoder_rank, full_finetuning, label_head=label_head
     )

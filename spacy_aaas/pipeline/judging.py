@@ -27,7 +27,7 @@ class PredictedWord(NamedTuple):
 def predict_passages(
     shim: NetworkShim, passages: Sequence[Passage], selection: Selection
 ) -> Iterator[tuple[Passage, WindowPrediction]]:
-    predictions = shim.predictor.predict(_windows_of(shim, passages), selection)
+    predictions = shim.predictor.predict(windows_to_predict(shim, passages), selection)
     return zip(passages, predictions, strict=True)
 
 
@@ -41,10 +41,10 @@ def predict_records(
         found = records_by_word(passage, prediction, passage.own, shim)
         return {passage.starts[word]: record for word, record in found.items()}
 
-    return shim.predictor.predict_and(_windows_of(shim, passages), selection, records)
+    return shim.predictor.predict_and(windows_to_predict(shim, passages), selection, records)
 
 
-def _windows_of(shim: NetworkShim, passages: Sequence[Passage]) -> list[Window]:
+def windows_to_predict(shim: NetworkShim, passages: Sequence[Passage]) -> list[Window]:
     for passage in passages if shim.pattern.needs_parse else ():
         if not has_parse(passage.doc):
             raise AaasError(

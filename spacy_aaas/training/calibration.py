@@ -31,19 +31,24 @@ def calibrate(scored_words: Sequence[ScoredWord], current: Calibration) -> Calib
     """Platt's scaling, for words that were scored under `current`."""
     # Punctuation scores 0 by rule, and says nothing about the model.
     words = [word for word in scored_words if word.score > 0]
-    signs = np.array([1 if word.is_metaphor else -1 for word in words])
     scores = np.array([word.score for word in words]).clip(1e-12, 1 - 1e-12)
     logits = (logit(scores) - current.intercept) / current.slope
+    slope, intercept = fit_scale(logits, [word.is_metaphor for word in words])
+    rescored = zip(words, expit(slope * logits + intercept), strict=True)
+    threshold = best_threshold([replace(word, score=score) for word, score in rescored])
+    return replace(current, slope=slope, intercept=intercept, threshold=threshold)
+
+
+def fit_scale(logits: np.ndarray, are_metaphors: Sequence[bool]) -> tuple[float, float]:
+    """The slope and the intercept."""
+    signs = np.where(are_metaphors, 1, -1)
 
     def loss(x: np.ndarray) -> float:
         # The prior keeps a small or separable set from pushing the slope to an extreme.
         return x @ x - log_expit(signs * (np.exp(x[0]) * logits + x[1])).sum()
 
     log_slope, intercept = minimize(loss, np.zeros(2), method="L-BFGS-B").x.tolist()
-    slope, intercept = round(float(np.exp(log_slope)), 4), round(intercept, 4)
-    rescored = zip(words, expit(slope * logits + intercept), strict=True)
-    threshold = best_threshold([replace(word, score=score) for word, score in rescored])
-    return replace(current, slope=slope, intercept=intercept, threshold=threshold)
+    return round(float(np.exp(log_slope)), 4), round(intercept, 4)
 
 
 def best_threshold(words: Sequence[ScoredWord]) -> float:

@@ -73,7 +73,8 @@ def finetune(
     earlier_states = features_of(nlp, words) if words else None
 
     fix_random_seed(seed)
-    steps = configured_steps(generator, training_docs, _settings(training_docs, epochs, seed))
+    settings = _settings(training_docs, epochs, seed)
+    steps = configured_steps(generator.checked_windows, training_docs, settings)
     for _ in train(generator.shim.trainer, steps, "Training"):
         pass
     weights = generator.shim.checkpoint

@@ -2,8 +2,10 @@
 
 import hashlib
 import random
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Sequence
+from itertools import accumulate
 from typing import NamedTuple
 
 from spacy.tokens import Doc
@@ -50,13 +52,25 @@ def deal(docs: Sequence[Doc], n_parts: int, seed: int) -> list[list[Doc]]:
     return [[doc for group in groups[i::n_parts] for doc in group] for i in range(n_parts)]
 
 
-def folds_of(docs: Sequence[Doc], n_folds: int, seed: int) -> list[Split]:
+def folds_of(
+    docs: Sequence[Doc], n_folds: int, seed: int, *, own_validation: bool = False
+) -> list[Split]:
+    """With one seed for all, neighbouring folds validate on much the same sentences."""
     parts, splits = deal(docs, n_folds, seed), []
     for i, test in enumerate(parts):
         rest = [doc for part in parts if part is not test for doc in part]
-        dev, *train = deal(rest, _VALIDATION_PARTS, seed)
+        dev, *train = deal(rest, _VALIDATION_PARTS, seed + i if own_validation else seed)
         splits.append(Split(f"fold-{i + 1}", [doc for part in train for doc in part], dev, test))
     return splits
+
+
+def few_labels(docs: Sequence[Doc], n_labels: int, seed: int) -> list[Doc]:
+    """Random Docs, as many as hold `n_labels` judged words."""
+    shuffled = random.Random(seed).sample(docs, len(docs))
+    counts = [*accumulate(len(judgements_of(doc)) for doc in shuffled)]
+    if counts[-1] < n_labels:
+        raise AaasError(f"A fold trains on {counts[-1]:,} labels, which is under {n_labels:,}.")
+    return shuffled[: bisect_left(counts, n_labels) + 1]
 
 
 def _starts(doc: Doc) -> list[int]:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from spacy.language import Language
 from spacy.tokens import Doc
 
-from spacy_aaas.annotations.gold import judgements_of
+from spacy_aaas.annotations.gold import Judgement, judgements_of
 from spacy_aaas.pipeline.judging import predict_targets
 from spacy_aaas.pipeline.loading import generator_in
 from spacy_aaas.pipeline.metrics import ScoredWord
@@ -24,24 +24,30 @@ class Prediction(NamedTuple):
     # False where a pattern that is not told its target generated another word.
     found_target: bool
 
+    @classmethod
+    def of(cls, judgement: Judgement, score: float, found_target: bool = True) -> "Prediction":
+        target = judgement.target
+        place = target.doc.text.strip(), target.text, target.start_char
+        return cls(*place, judgement.is_metaphor, round(float(score), 4), found_target)
+
+
+def given_targets(docs: Sequence[Doc]) -> list[Judgement]:
+    return [j for doc in docs for j in judgements_of(doc) if j.target.text.strip()]
+
 
 def predict_given_targets(nlp: Language, docs: Sequence[Doc]) -> list[Prediction]:
-    generator = generator_in(nlp)
-    judgements = [j for doc in docs for j in judgements_of(doc) if j.target.text.strip()]
+    generator, judgements = generator_in(nlp), given_targets(docs)
     words = predict_targets(generator.shim, [judgement.target for judgement in judgements])
     step = generator.shim.pattern.target_step
     # Judged punctuation is never decoded, so its pointers say nothing.
     is_given = generator.shim.pattern.slots[step].given
     return [
-        Prediction(
-            sentence=j.target.doc.text.strip(),
-            word=j.target.text,
-            start_char=j.target.start_char,
-            is_metaphor=j.is_metaphor,
-            score=round(float(prediction.scores[word]), 4),
+        Prediction.of(
+            judgement,
+            prediction.scores[word],
             found_target=is_given or bool(prediction.pointers[word, step] == word + 1),
         )
-        for j, (_, prediction, word) in zip(judgements, words, strict=True)
+        for judgement, (_, prediction, word) in zip(judgements, words, strict=True)
     ]
 
 

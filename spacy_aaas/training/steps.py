@@ -1,7 +1,7 @@
 """Plans a run: which windows each step sees, and at which learning rate."""
 
 import random
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import islice
 from typing import Any, NamedTuple
 
@@ -12,7 +12,6 @@ from spacy.util import registry
 
 from spacy_aaas.network.optimizing import Update
 from spacy_aaas.network.windows import LabelledWindow
-from spacy_aaas.pipeline.component import MetaphorGenerator
 from spacy_aaas.pipeline.optimizer import update_of
 from spacy_aaas.runtime.predictor import batches_of
 
@@ -55,7 +54,9 @@ def scheduled_steps(by_epoch: Sequence[Batches], *, peak_rate: float, dropout: f
 
 
 def configured_steps(
-    component: MetaphorGenerator, docs: Sequence[Doc], training: Mapping[str, Any]
+    windows_of: Callable[[list[Example]], list[LabelledWindow]],
+    docs: Sequence[Doc],
+    training: Mapping[str, Any],
 ) -> list[Step]:
     """The steps that a config's [training] section asks for, on Docs that are already parsed."""
     built = registry.resolve({name: training[name] for name in ("batcher", "optimizer")})
@@ -68,6 +69,6 @@ def configured_steps(
     steps = []
     for batch in islice(batches(), training["max_steps"]):
         update = update_of(built["optimizer"])
-        steps.append(Step(component.checked_windows(batch), update, training["dropout"]))
+        steps.append(Step(windows_of(batch), update, training["dropout"]))
         built["optimizer"].step_schedules()
     return steps

@@ -1,7 +1,9 @@
 """Cross-validation, with each fold's checkpoint chosen on validation data of its own."""
 
 from collections.abc import Sequence
+from dataclasses import asdict
 from pathlib import Path
+from statistics import fmean
 from typing import Any
 
 from spacy.language import Language
@@ -9,33 +11,68 @@ from spacy.language import Language
 from spacy_aaas.files.spreadsheets import write_sheet
 from spacy_aaas.files.writing import write_json
 from spacy_aaas.pipeline.metrics import scores_with_interval
-from spacy_aaas.research.aaas_paper.runs import FORMAT_VERSION, THRESHOLD, Recipe, Runs, f1_at_half
-from spacy_aaas.training.folds import Split
+from spacy_aaas.research.aaas_paper.choosing import THRESHOLD, Run, f1_at_half
+from spacy_aaas.research.aaas_paper.recipe import SEED, Recipe
+from spacy_aaas.research.aaas_paper.runs import FORMAT_VERSION, Runs
+from spacy_aaas.training.folds import Split, few_labels
 from spacy_aaas.training.given_targets import Prediction, as_scored_words
 
 
 def cross_validate(
-    recipe: Recipe, splits: Sequence[Split], parser: Language, output: Path
+    recipe: Recipe,
+    splits: Sequence[Split],
+    parser: Language,
+    output: Path,
+    *,
+    n_seeds: int = 1,
+    n_labels: int | None = None,
 ) -> dict[str, Any]:
-    """Writes scores.json and predictions.csv, and gives the scores."""
-    runs = Runs(output, parser, len(splits))
-    chosen, flattering = {}, []
-    for split in splits:
-        run = runs.get(recipe, split, recipe.path.stem)
-        chosen[split.name] = run.test[run.chosen_step]
-        flattering += max(run.test.values(), key=f1_at_half)
+    """Writes scores.json and predictions.csv, and gives the scores. Most are the first seed's."""
+    first = recipe.settings()["training"]["seed"]
+    plans = {
+        seed: [
+            s._replace(train=few_labels(s.train, n_labels, seed + n)) for n, s in enumerate(splits)
+        ]
+        if n_labels
+        else splits
+        for seed in range(first, first + n_seeds)
+    }
+    runs, by_seed = Runs(output, parser, n_seeds * len(splits)), []
+    for seed, its_splits in plans.items():
+        name = f"{recipe.path.stem}, seed {seed}" if n_seeds > 1 else recipe.path.stem
+        by_seed.append([runs.get(recipe.changed({SEED: seed}), s, name) for s in its_splits])
+    folds = by_seed[0]
+    flattering = [p for run in folds for p in max(run.test.values(), key=f1_at_half)]
     scores = {
         "format_version": FORMAT_VERSION,
         "settings": recipe.settings(),
+        "experiment": asdict(recipe.procedure()),
         "folds": len(splits),
-        **pooled_scores([prediction for fold in chosen.values() for prediction in fold]),
+        "labels": n_labels,
+        **pooled_scores(_chosen(folds)),
+        "f1_by_seed": [f1_at_half(_chosen(its_folds)) for its_folds in by_seed],
         # Not a fair score. It is here because most published figures are made this way.
         "f1_of_best_checkpoints_on_test": f1_at_half(flattering),
+        "validation_by_step": _learning_curve(folds),
     }
-    rows = [(name, *prediction) for name, fold in chosen.items() for prediction in fold]
+    rows = [(s.name, *p) for s, run in zip(splits, folds, strict=True) for p in _chosen([run])]
     write_sheet(output / "predictions.csv", ["fold", *Prediction._fields], rows)
     write_json(output / "scores.json", scores)
     return scores
+
+
+def _chosen(folds: Sequence[Run]) -> list[Prediction]:
+    return [prediction for run in folds for prediction in run.test[run.chosen_step]]
+
+
+def _learning_curve(folds: Sequence[Run]) -> dict[int, dict[str, float]]:
+    return {
+        step: {
+            "f1": f1_at_half([prediction for run in folds for prediction in run.dev[step]]),
+            "log_loss": fmean(run.loss_at(step) for run in folds),
+        }
+        for step in folds[0].dev
+    }
 
 
 def pooled_scores(predictions: Sequence[Prediction]) -> dict[str, Any]:

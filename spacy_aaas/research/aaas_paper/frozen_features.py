@@ -25,11 +25,11 @@ Target = tuple[Window, int]
 
 
 class FrozenFeatures:
-    """For a pattern whose slots are all given. `weights` names what was trained on the BART."""
+    """For a pattern whose slots are all given."""
 
-    def __init__(self, network: Network, weights: str | None) -> None:
+    def __init__(self, network: Network) -> None:
         self._network = network
-        self._identity = repr((network.base_sha256, weights, network.pattern.slots))
+        self._identity = repr((network.base_sha256, network.pattern.slots))
 
     def of(self, targets: Sequence[Target]) -> Tensor:
         """(targets, features), in float16 as they are stored."""

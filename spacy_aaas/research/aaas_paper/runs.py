@@ -4,108 +4,33 @@ import hashlib
 import json
 import sys
 import time
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
-import spacy
 from spacy.language import Language
 from spacy.tokens import Doc
 from spacy.training import Example
-from spacy.util import dot_to_object, load_config, set_dot_to_object
-from thinc.api import Config, ConfigValidationError, fix_random_seed
+from thinc.api import fix_random_seed
 
-from spacy_aaas.errors import AaasError, later_format
+from spacy_aaas.errors import later_format
 from spacy_aaas.files.writing import make_folder, write_text
 from spacy_aaas.network.devices import choose_device
-from spacy_aaas.pipeline.loading import FACTORY
-from spacy_aaas.pipeline.metrics import scores_of
+from spacy_aaas.network.windows import LabelledWindow
 from spacy_aaas.pipeline.parsing import add_parse
 from spacy_aaas.pipeline.storage import read_weights
-from spacy_aaas.training.augmentation.copies import changes_of
-from spacy_aaas.training.augmentation.reader import check_amounts
-from spacy_aaas.training.augmentation.substitutes import DEFAULT_MODEL, Substitutes
+from spacy_aaas.research.aaas_paper.augmenting import Copies
+from spacy_aaas.research.aaas_paper.choosing import FittedRun, Run, f1_at_half
+from spacy_aaas.research.aaas_paper.recipe import Recipe
+from spacy_aaas.research.aaas_paper.trainees import FrozenBart, HeadAlone, Trainee, WholeModel
+from spacy_aaas.training.augmentation.labelling import Judge
 from spacy_aaas.training.folds import Split
-from spacy_aaas.training.given_targets import Prediction, as_scored_words, predict_given_targets
+from spacy_aaas.training.given_targets import Prediction
 from spacy_aaas.training.loop import train
 from spacy_aaas.training.steps import configured_steps
 
 FORMAT_VERSION = 1
-THRESHOLD = 0.5
-
-PATTERN = f"components.{FACTORY}.model.pattern"
-GAMMA = f"components.{FACTORY}.model.gamma"
-J, K = "corpora.train.j", "corpora.train.k"
-
-
-@dataclass(frozen=True)
-class Recipe:
-    """A training config, and changes to it."""
-
-    path: Path
-    overrides: Mapping[str, Any]
-
-    def changed(self, overrides: Mapping[str, Any]) -> "Recipe":
-        return Recipe(self.path, {**self.overrides, **overrides})
-
-    def config(self) -> Config:
-        try:
-            config = load_config(self.path)
-            for key, value in self.overrides.items():
-                dot_to_object(config, key)
-                set_dot_to_object(config, key, value)
-            return config
-        except KeyError:
-            raise AaasError(f"{self.path} has no setting {key}.") from None
-        except OSError:
-            raise AaasError(f"{self.path}: no such config file.") from None
-        except (ConfigValidationError, UnicodeError) as error:
-            raise AaasError(f"{self.path}: {' '.join(str(error).split())}") from None
-
-    def settings(self) -> dict[str, Any]:
-        """All of the config that decides a run's result."""
-        config = self.config().interpolate()
-        try:
-            component, reader = config["components"][FACTORY], config["corpora"]["train"]
-            names = ("seed", "dropout", "max_steps", "eval_frequency", "batcher", "optimizer")
-            settings = {
-                "component": {key: value for key, value in component.items() if key != "factory"},
-                "training": {name: config["training"][name] for name in names},
-                "parser": config["paths"]["parser"],
-                "weights": config["initialize"]["components"][FACTORY]["weights"],
-            }
-        except KeyError as error:
-            raise AaasError(f"{self.path} has no {error}. Start from a file in configs/.") from None
-        if min(config["training"]["max_steps"], config["training"]["eval_frequency"]) < 1:
-            raise AaasError(f"{self.path}: max_steps and eval_frequency must be 1 or more.")
-        j, k = reader.get("j", 0), reader.get("k", 0)
-        check_amounts(j, k)
-        if config["training"]["optimizer"].get("use_averages"):
-            raise AaasError(
-                f"{self.path}: only `spacy train` keeps averages. Set use_averages = false."
-            )
-        if j and k:
-            model, seed = reader.get("model", DEFAULT_MODEL), reader.get("seed", 0)
-            settings["augmentation"] = {"j": j, "k": k, "model": model, "seed": seed}
-        return settings
-
-
-@dataclass(frozen=True)
-class Run:
-    """Predictions at every checkpoint, by step."""
-
-    dev: dict[int, list[Prediction]]
-    test: dict[int, list[Prediction]]
-
-    @property
-    def chosen_step(self) -> int:
-        """The best on validation data, and the latest of equals."""
-        return max(self.dev, key=lambda step: (f1_at_half(self.dev[step]), step))
-
-
-def f1_at_half(predictions: list[Prediction]) -> float:
-    return scores_of(as_scored_words(predictions), THRESHOLD)["f1"]
 
 
 class Runs:
@@ -114,6 +39,7 @@ class Runs:
     def __init__(self, folder: Path, parser: Language, n_planned: int) -> None:
         self._folder, self._parser = make_folder(folder / "runs"), parser
         self._n_planned, self._seen = n_planned, set[Path]()
+        self._copies, self._frozen = Copies(parser), dict[str, FrozenBart]()
         print(f"{n_planned} runs. Each is saved in {self._folder} when done.", file=sys.stderr)
 
     def get(self, recipe: Recipe, split: Split, name: str) -> Run:
@@ -130,6 +56,8 @@ class Runs:
             stored = {"format_version": FORMAT_VERSION, **described, "device": device, **vars(run)}
             write_text(path, json.dumps(stored))
             outcome = f"{time.monotonic() - start:.0f} s"
+        if recipe.procedure().fit_threshold:
+            run = FittedRun.of(run)
         if is_new:
             f1 = f1_at_half(run.dev[run.chosen_step])
             print(f"{label}: validation F1 {100 * f1:.1f} ({outcome})", file=sys.stderr)
@@ -140,7 +68,11 @@ class Runs:
             key = hashlib.sha256(json.dumps(facts, sort_keys=True).encode()).hexdigest()[:16]
             return self._folder / f"{described['split']}-{key}.json"
 
-        weights, by_name = described["settings"]["weights"], named_for(described)
+        settings = described["settings"]
+        judge = settings.get("augmentation", {}).get("judge")
+        if judge is not None:
+            described = {**described, "judge": read_weights(judge).digest()}
+        weights, by_name = settings["weights"], named_for(described)
         # Earlier releases knew starting weights by name alone, and shipped other ones.
         if weights is None or (weights != "shipped" and by_name.exists()):
             return by_name
@@ -148,27 +80,47 @@ class Runs:
 
     def _train(self, settings: Mapping[str, Any], split: Split, label: str) -> Run:
         add_parse(self._parser, [*split.train, *split.dev, *split.test])
-        docs, training = [*split.train, *self._copies(settings, split.train)], settings["training"]
-        fix_random_seed(training["seed"])
-        nlp = spacy.blank("en", vocab=self._parser.vocab)
-        # Compiling each checkpoint to int8 would take longer than scoring it does.
-        generator: Any = nlp.add_pipe(FACTORY, config={**settings["component"], "runtime": "torch"})
-        blank = Example.from_dict(nlp.make_doc(""), {})
-        generator.initialize(lambda: [blank], nlp=nlp, weights=settings["weights"])
-        run, steps = Run({}, {}), configured_steps(generator, docs, training)
-        for step, _ in train(generator.shim.trainer, steps, label):
-            if step % training["eval_frequency"] == 0 or step == len(steps):
-                run.dev[step] = predict_given_targets(nlp, split.dev)
-                run.test[step] = predict_given_targets(nlp, split.test)
+        run = Run({}, {})
+        for step, trainee in self._checkpoints(settings, split.train, label):
+            run.dev[step], run.test[step] = trainee.predict(split.dev), trainee.predict(split.test)
         return run
 
-    def _copies(self, settings: Mapping[str, Any], docs: list[Doc]) -> list[Doc]:
-        if "augmentation" not in settings:
-            return []
-        amounts = dict(settings["augmentation"])
-        source = Substitutes(amounts.pop("model"))
-        by_doc = changes_of(docs, self._parser, source, **amounts)
-        return [c.copy_with(word) for changes in by_doc for c in changes for word in c.substitutes]
+    def _checkpoints(
+        self, settings: Mapping[str, Any], originals: list[Doc], label: str
+    ) -> Iterator[tuple[int, Trainee]]:
+        def train_judge() -> Judge:
+            plain = {name: value for name, value in settings.items() if name != "augmentation"}
+            *_, (_, judge) = self._checkpoints(plain, originals, f"{label}, its judge")
+            return judge.judge
+
+        # What a batch takes or leaves as a whole, by its first Doc.
+        groups = {doc: [doc] for doc in originals}
+        if augmentation := settings.get("augmentation"):
+            by_doc = self._copies.of(originals, augmentation, train_judge)
+            if augmentation.get("equal_epochs"):
+                groups = {doc: [doc, *copies] for doc, copies in zip(groups, by_doc, strict=True)}
+            else:
+                groups |= {copy: [copy] for copy in chain(*by_doc)}
+        trainee, training = self._trainee(settings), settings["training"]
+        docs = [*chain(*groups.values())]
+        windows = dict(zip(docs, trainee.windows_of(docs), strict=True))
+
+        def windows_of(batch: list[Example]) -> list[LabelledWindow]:
+            return [w for eg in batch for doc in groups[eg.reference] for w in windows[doc]]
+
+        steps = configured_steps(windows_of, list(groups), training)
+        for step, _ in train(trainee.learner, steps, label):
+            if step % training["eval_frequency"] == 0 or step == len(steps):
+                yield step, trainee
+
+    def _trainee(self, settings: Mapping[str, Any]) -> Trainee:
+        is_frozen, key = FrozenBart.suits(settings), repr(settings["component"])
+        if is_frozen and key not in self._frozen:
+            self._frozen = {key: FrozenBart(settings, self._parser.vocab)}
+        fix_random_seed(settings["training"]["seed"])
+        if is_frozen:
+            return HeadAlone(self._frozen[key])
+        return WholeModel(settings, self._parser.vocab)
 
 
 def _read(path: Path) -> Run | None:

@@ -1,5 +1,6 @@
 """The paper's Algorithm 1: the pattern first, then j and k, on validation data only."""
 
+import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import product
@@ -13,7 +14,8 @@ from spacy_aaas.files.spreadsheets import write_sheet
 from spacy_aaas.files.writing import write_text
 from spacy_aaas.network.patterns import Pattern
 from spacy_aaas.research.aaas_paper.cross_validation import pooled_scores
-from spacy_aaas.research.aaas_paper.runs import GAMMA, PATTERN, J, K, Recipe, Runs
+from spacy_aaas.research.aaas_paper.recipe import GAMMA, PATTERN, J, K, Recipe, trains_pointers
+from spacy_aaas.research.aaas_paper.runs import Runs
 from spacy_aaas.training.augmentation.reader import check_amounts
 from spacy_aaas.training.folds import Split
 
@@ -62,11 +64,19 @@ def search(
     recipe: Recipe, splits: Sequence[Split], space: Space, parser: Language, output: Path
 ) -> tuple[Setting, list[Trial]]:
     """Writes best.cfg and search.csv. A tie goes to the setting that was tried first."""
-    gamma = recipe.settings()["component"].get("model", {}).get("gamma", 0.25)
+    model = recipe.settings()["component"].get("model", {})
+    gamma = model.get("gamma", 0.25)
     patterns = list(dict.fromkeys(space.patterns))
     amounts = [(j, k) for j, k in dict.fromkeys(product(space.js, space.ks)) if j and k]
-    gammas = sorted(set(space.gammas) - {gamma})
-    runs = Runs(output, parser, (len(patterns) + len(amounts) + len(gammas)) * len(splits))
+    # Gamma weighs the pointers' loss, so where there is none its runs cannot differ.
+    gammas = {
+        pattern: sorted(set(space.gammas) - {gamma})
+        if trains_pointers({**model, "pattern": pattern})
+        else []
+        for pattern in patterns
+    }
+    n_settings = len(patterns) + len(amounts) + max(map(len, gammas.values()))
+    runs = Runs(output, parser, n_settings * len(splits))
     trials: list[Trial] = []
 
     def best_of(stage: str, settings: Sequence[Setting]) -> Setting:
@@ -80,7 +90,9 @@ def search(
 
     best = best_of("pattern", [Setting(pattern, 0, 0, gamma) for pattern in patterns])
     best = best_of("j and k", [best, *(best._replace(j=j, k=k) for j, k in amounts)])
-    best = best_of("gamma", [best, *(best._replace(gamma=other) for other in gammas)])
+    best = best_of("gamma", [best, *(best._replace(gamma=other) for other in gammas[best.pattern])])
+    if not gammas[best.pattern] and set(space.gammas) - {gamma}:
+        print(f"Gamma was not searched: {best.pattern} generates no slot.", file=sys.stderr)
     config = best.applied_to(recipe).config()
     write_text(output / "best.cfg", config.to_str(interpolate=False) + "\n")
     header = ["stage", *Setting._fields, "targets", "f1", "f1_from", "f1_to", "target_found"]
