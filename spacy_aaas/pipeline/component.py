@@ -28,7 +28,7 @@ from spacy_aaas.pipeline.paraphrasing import paraphrases_of
 from spacy_aaas.pipeline.passages import passages_of
 from spacy_aaas.pipeline.shim import SHIPPED_WEIGHTS, NetworkShim
 from spacy_aaas.pipeline.supervision import labelled_windows_of
-from spacy_aaas.pipeline.token_records import records_by_word
+from spacy_aaas.pipeline.token_records import records_by_word, space_records
 from spacy_aaas.pipeline.training_data import TrainingDataCheck, survey_labels
 from spacy_aaas.runtime.loading import check_runtime_name
 from spacy_aaas.runtime.paraphraser import DEFAULT_PARAPHRASER, load_paraphraser
@@ -106,7 +106,7 @@ class MetaphorGenerator(TrainablePipe):
             if not self._has_warned and (warning := language_warning(doc)):
                 self._has_warned = True
                 warnings.warn(warning, stacklevel=1)
-            records[id(doc)] = {t.idx: Record(t.text, 0.0, "OTHER") for t in doc if t.is_space}
+            records[id(doc)] = space_records(doc)
         passages = [passage for doc in docs for passage in passages_of(doc, self.shim.splitter)]
         selection = Selection(self.threshold, content_only=self.cfg["words"] == "content")
         found = predict_records(self.shim, passages, selection)

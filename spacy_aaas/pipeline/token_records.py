@@ -4,6 +4,8 @@ import math
 from collections.abc import Iterable
 from typing import Any
 
+from spacy.tokens import Doc
+
 from spacy_aaas.annotations.records import Record
 from spacy_aaas.lexicon.domains import NO_DOMAIN
 from spacy_aaas.lexicon.topics import mapping_of, target_domain
@@ -32,6 +34,11 @@ def records_by_word(
         )
         for word in words
     }
+
+
+def space_records(doc: Doc) -> dict[int, Record]:
+    """Of the tokens that no passage holds, by their first character."""
+    return {token.idx: Record(token.text, 0.0, "OTHER") for token in doc if token.is_space}
 
 
 def use_of(passage: Passage, prediction: WindowPrediction, word: int, shim: NetworkShim) -> Use:

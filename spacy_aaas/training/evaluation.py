@@ -9,9 +9,13 @@ from spacy.language import Language
 from spacy.tokens import Doc
 from spacy.training import Corpus, Example
 
+from spacy_aaas.annotations.gold import judgements_of, predicted_span
+from spacy_aaas.annotations.records import write_records
+from spacy_aaas.pipeline.judging import predict_targets
 from spacy_aaas.pipeline.loading import ModelOptions, describe, generator_in
 from spacy_aaas.pipeline.metrics import ScoredWord, scores_of, scores_with_interval
 from spacy_aaas.pipeline.scorer import scored_words_of, scores_by
+from spacy_aaas.pipeline.token_records import records_by_word, space_records
 from spacy_aaas.training.datasets.labelled import read_gold
 from spacy_aaas.training.score_display import breakdown_table
 
@@ -39,7 +43,22 @@ def predicted_examples(nlp: Language, gold: list[Doc]) -> list[Example]:
 
 
 def score_gold_words(nlp: Language, gold: list[Doc]) -> list[ScoredWord]:
-    return list(scored_words_of(predicted_examples(nlp, gold)))
+    generator = generator_in(nlp)
+    if generator.shim.checkpoint.architecture.gate:
+        return list(scored_words_of(predicted_examples(nlp, gold)))
+    # Without a gate each word costs a pass of the decoder, so only the judged ones get one.
+    with nlp.select_pipes(enable=nlp.pipe_names[: nlp.pipe_names.index(generator.name)]):
+        examples = predicted_examples(nlp, gold)
+    spans = [predicted_span(eg, j.target) for eg in examples for j in judgements_of(eg.reference)]
+    records = {eg.predicted: space_records(eg.predicted) for eg in examples}
+    for passage, prediction, word in predict_targets(
+        generator.shim, [s for s in spans if s.text.strip()]
+    ):
+        found = records_by_word(passage, prediction, [word], generator.shim)
+        records[passage.doc][passage.starts[word]] = found[word]
+    for doc, its_records in records.items():
+        write_records(doc, its_records)
+    return list(scored_words_of(examples))
 
 
 def all_scores(words: Sequence[ScoredWord], threshold: float) -> dict[str, Any]:

@@ -8,6 +8,8 @@ from spacy.training import Example
 from thinc.api import Adam, Optimizer, fix_random_seed
 
 from spacy_aaas import AaasError
+from spacy_aaas.network.checkpoint import Checkpoint
+from spacy_aaas.training.evaluation import score_gold_words
 
 MARKED = [
     "Interest rates M_strangled the economy .",
@@ -28,7 +30,11 @@ def tiny(tiny_bart, **model):
     return pipeline(base=str(tiny_bart), model=model)
 
 
-@pytest.mark.parametrize("model", [{}, {"gate": False}, {"full_finetuning": True}], ids=str)
+@pytest.mark.parametrize(
+    "model",
+    [{}, {"gate": False}, {"gate": False, "label_head": True}, {"full_finetuning": True}],
+    ids=str,
+)
 def test_it_overfits_saves_and_reloads(tiny_bart, parser, tmp_path, model):
     nlp = tiny(tiny_bart, **model)
     examples = [example(nlp, marked, parser) for marked in MARKED]
@@ -45,6 +51,31 @@ def test_it_overfits_saves_and_reloads(tiny_bart, parser, tmp_path, model):
     assert list(map(results, spacy.load(tmp_path).pipe(texts))) == list(
         map(results, nlp.pipe(texts))
     )
+
+
+@pytest.mark.parametrize("extract_given", [False, True])
+def test_heads_only_leaves_bart_alone_and_given_slots_teach_the_pointer_if_asked(
+    tiny_bart, parser, extract_given
+):
+    model = {"pattern": "T*-S*-O*-L", "gate": False, "label_head": True, "heads_only": True}
+    nlp = tiny(tiny_bart, **model, extract_given=extract_given)
+    examples = [example(nlp, marked, parser) for marked in MARKED]
+
+    def weights_after(steps):
+        train(nlp, examples, steps=steps)
+        return Checkpoint.from_bytes(nlp.get_pipe("metaphor_generator").to_bytes(), "").tensors
+
+    before, after = weights_after(1), weights_after(3)
+    changed = {name.split(".")[0] for name in before if not before[name].equal(after[name])}
+    assert changed == {"label_head", "word_classes"} | ({"pointer"} if extract_given else set())
+
+
+def test_without_a_gate_evaluation_gives_judged_words_the_pipelines_own_scores(tiny_bart, parser):
+    nlp = tiny(tiny_bart, gate=False, label_head=True)
+    train(nlp, [example(nlp, marked, parser) for marked in MARKED], steps=5)
+    gold = gold_doc(nlp, "U_The rates M_strangled U_the economy .")
+    expected = [nlp(gold.text)[i]._.metaphor_score for i in (1, 2, 4, 5)]
+    assert [word.score for word in score_gold_words(nlp, [gold])] == pytest.approx(expected, 1e-3)
 
 
 def test_a_model_trained_in_int8_predicts_while_it_learns_and_once_saved(

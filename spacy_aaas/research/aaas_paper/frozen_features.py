@@ -25,11 +25,11 @@ Target = tuple[Window, int]
 
 
 class FrozenFeatures:
-    """For a pattern whose slots are all given."""
+    """For a pattern whose slots are all given. `weights` is the digest of any trained ones."""
 
-    def __init__(self, network: Network) -> None:
+    def __init__(self, network: Network, weights: str | None) -> None:
         self._network = network
-        self._identity = repr((network.base_sha256, network.pattern.slots))
+        self._identity = repr((network.base_sha256, weights, network.pattern.slots))
 
     def of(self, targets: Sequence[Target]) -> Tensor:
         """(targets, features), in float16 as they are stored."""

@@ -114,7 +114,8 @@ class Runs:
                 yield step, trainee
 
     def _trainee(self, settings: Mapping[str, Any]) -> Trainee:
-        is_frozen, key = FrozenBart.suits(settings), repr(settings["component"])
+        is_frozen = FrozenBart.suits(settings)
+        key = repr((settings["component"], settings["weights"]))
         if is_frozen and key not in self._frozen:
             self._frozen = {key: FrozenBart(settings, self._parser.vocab)}
         fix_random_seed(settings["training"]["seed"])

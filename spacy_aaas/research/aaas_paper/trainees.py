@@ -21,6 +21,7 @@ from spacy_aaas.network.windows import LabelledWindow
 from spacy_aaas.pipeline.judging import predict_targets, windows_to_predict
 from spacy_aaas.pipeline.loading import FACTORY, generator_in
 from spacy_aaas.pipeline.passages import passages_of
+from spacy_aaas.pipeline.storage import read_weights
 from spacy_aaas.research.aaas_paper.frozen_features import FrozenFeatures, Target
 from spacy_aaas.research.aaas_paper.recipe import trains_pointers
 from spacy_aaas.training.given_targets import Prediction, given_targets, predict_given_targets
@@ -60,7 +61,8 @@ class FrozenBart:
 
     def __init__(self, settings: Settings, vocab: Vocab) -> None:
         self.generator = generator_in(_untrained_pipeline(settings, vocab))
-        self.features = FrozenFeatures(self.generator.shim.trainer.network)
+        digest = settings["weights"] and read_weights(settings["weights"]).digest()
+        self.features = FrozenFeatures(self.generator.shim.trainer.network, digest)
         self._windows = WeakKeyDictionary[Doc, list[LabelledWindow]]()
 
     def windows_of(self, doc: Doc) -> list[LabelledWindow]:
@@ -73,7 +75,11 @@ class FrozenBart:
         model = settings["component"].get("model", {})
         is_frozen = model.get("heads_only") and not model.get("full_finetuning")
         has_one_loss = not model.get("gate", True) and not trains_pointers(model)
-        return bool(is_frozen and has_one_loss and settings["weights"] is None)
+        if not (is_frozen and has_one_loss):
+            return False
+        # `HeadAlone` starts with a new head.
+        start = settings["weights"]
+        return start is None or not read_weights(start).architecture.label_head
 
 
 class HeadAlone:

@@ -2,20 +2,31 @@ import csv
 import json
 import shutil
 from dataclasses import replace
-from itertools import product
+from itertools import chain, product
 from pathlib import Path
 
+import numpy as np
 import pytest
 import spacy
 from barts import ROOT, random_checkpoint
 from helpers import gold_doc
+from scipy.special import expit
 from spacy.util import load_config, registry
 
+from spacy_aaas.network.optimizing import Update
 from spacy_aaas.pipeline.metrics import ScoredWord, scores_with_interval
+from spacy_aaas.pipeline.parsing import add_parse
 from spacy_aaas.research.aaas_paper import runs
+from spacy_aaas.research.aaas_paper.choosing import FittedRun, Run, f1_at_half
+from spacy_aaas.research.aaas_paper.trainees import FrozenBart, HeadAlone, WholeModel
+from spacy_aaas.training.augmentation.substitutes import Substitutes
+from spacy_aaas.training.calibration import best_f1
 from spacy_aaas.training.folds import folds_of
+from spacy_aaas.training.given_targets import Prediction, as_scored_words
 from spacy_aaas.training.workflow.configuration import write_variants
 
+MODEL = "components.metaphor_generator.model"
+HEAD_ALONE = f"--set={MODEL}.heads_only=true"
 NOUNS = [
     "man",
     "woman",
@@ -41,6 +52,7 @@ def experiment(cli, parser, tiny_bart, tiny_roberta):
     ]
     Path("labels.csv").write_text("\n".join(["sentence,word,label", *rows]))
     settings = {"paths.base": tiny_bart, "corpora.train.model": tiny_roberta}
+    settings |= {"corpora.train.judge": "null"}
     settings |= {"training.max_steps": 30, "training.eval_frequency": 15}
     settings |= {"training.optimizer.learn_rate.initial_rate": 0.01}
     common = [ROOT / "configs/cpu/moh-x.cfg", "labels.csv", "-o", "out", "--folds", 3]
@@ -84,6 +96,7 @@ def test_a_given_target_counts_as_found_even_if_it_is_punctuation(experiment):
 def test_the_search_goes_by_stages_and_never_sees_a_test_fold(experiment, monkeypatch):
     pytest.importorskip("matplotlib", reason="the research extra is not installed")
     space = ["--patterns", "T*-L,S*-T*-O*-L", "-j", "0,1", "-k", "1", "--gamma", "0.5"]
+    space += [f"--set={MODEL}.extract_given=true"]
     code, _, err = experiment("search", *space, "--set=training.max_steps=4")
     assert (code, err[:7]) == (0, "4 runs.")
     rows = table("out/search.csv")
@@ -98,6 +111,81 @@ def test_the_search_goes_by_stages_and_never_sees_a_test_fold(experiment, monkey
 
     monkeypatch.setattr(runs.Runs, "_train", lambda *_: pytest.fail("a run was repeated"))
     assert experiment("search", *space, "--set=training.max_steps=4")[0] == 0
+
+
+def test_the_search_skips_gamma_where_every_slot_is_given(experiment):
+    pytest.importorskip("matplotlib", reason="the research extra is not installed")
+    code, _, err = experiment("search", "--patterns", "T*-L,T*-S*-O*-L", "-j", 0, HEAD_ALONE)
+    assert (code, err[:7], len(list(Path("out/runs").iterdir()))) == (0, "2 runs.", 2)
+    assert "Gamma was not searched" in err
+
+
+def test_seeds_share_their_test_folds_and_each_draws_its_own_few_labels(experiment, monkeypatch):
+    splits, train = [], runs.Runs._train
+    monkeypatch.setattr(runs.Runs, "_train", lambda *a: splits.append(a[2]) or train(*a))
+    code, out, err = experiment("cross-validate", HEAD_ALONE, "--seeds", 2, "--labels", 20)
+    assert (code, err[:7]) == (0, "6 runs.")
+    for first, second in zip(splits[:3], splits[3:], strict=True):
+        assert (first.dev, first.test) == (second.dev, second.test)
+        assert len(first.train) == len(second.train) == 20
+        assert set(first.train) != set(second.train)
+    scores = json.loads(Path("out/scores.json").read_text())
+    assert scores["f1"] == scores["f1_by_seed"][0] > 0.9
+    assert f"Mean of 2 seeds: {50 * sum(scores['f1_by_seed']):.1f}" in out
+    assert list(scores["validation_by_step"]) == ["15", "30"]
+    assert "which is under 99" in experiment("cross-validate", "--labels", 99)[2]
+
+
+@pytest.mark.parametrize("start", ["null", "start"])
+def test_a_head_on_stored_features_scores_as_it_does_in_the_whole_model(
+    tiny_bart, parser, tmp_path, monkeypatch, start
+):
+    monkeypatch.chdir(tmp_path)
+    Path("start").write_bytes(random_checkpoint(tiny_bart).to_bytes())
+    paths = {"paths.base": str(tiny_bart), "paths.weights": None if start == "null" else start}
+    settings = runs.Recipe(ROOT / "configs/cpu/trofi.cfg", paths).settings()
+    docs = [gold_doc(parser, text) for text in ("Prices M_soared again .", "A cat M_ate it")]
+    add_parse(parser, docs)
+    alone, whole = HeadAlone(FrozenBart(settings, parser.vocab)), WholeModel(settings, parser.vocab)
+    whole.learner.network.label_head.load_state_dict(alone.learner.network.state_dict())
+    for trainee in (alone, whole):
+        for _ in range(5):
+            trainee.learner.add_gradients([*chain(*trainee.windows_of(docs))], dropout=0.0)
+            trainee.learner.step(Update(learn_rate=0.003, max_norm=0))
+    scores = [p.score for p in whole.predict(docs)]
+    assert [p.score for p in alone.predict(docs)] == pytest.approx(scores, abs=0.005)
+    assert (scores[3], max(scores) - min(scores[:3]) > 0.05) == (0, True)
+
+
+@pytest.mark.parametrize(("equal_epochs", "n_windows"), [("true", 32), ("false", 16)])
+def test_at_equal_epochs_copies_join_their_originals_batch(
+    experiment, monkeypatch, equal_epochs, n_windows
+):
+    sizes, train = set(), runs.train
+    monkeypatch.setattr(runs, "train", lambda *a: sizes.add(len(a[1][0].labelled)) or train(*a))
+    settings = {"j": 1, "k": 1, "labels": "paper", "mask_target": "false"}
+    changes = [f"--set=corpora.train.{name}={value}" for name, value in settings.items()]
+    changes.append(f"--set=experiment.equal_epochs={equal_epochs}")
+    monkeypatch.setattr(Substitutes, "of", lambda _, gaps: [["walked", "now", "A"]] * len(gaps))
+    code, _, err = experiment("cross-validate", HEAD_ALONE, *changes)
+    assert (code, sizes) == (0, {n_windows}), err
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_fitted_threshold_recovers_scores_that_run_low(seed):
+    random = np.random.default_rng(seed)
+
+    def predictions(n):
+        logits = random.normal(0, 2, n)
+        pairs = zip(random.random(n) < expit(logits), expit(logits - 3), strict=True)
+        return [Prediction(str(i), "w", 0, bool(g), s, True) for i, (g, s) in enumerate(pairs)]
+
+    noise = [p._replace(score=random.random()) for p in predictions(300)]
+    run = Run({1: predictions(300), 2: noise}, {1: predictions(2000), 2: noise})
+    fitted = FittedRun.of(run)
+    assert fitted.chosen_step == 1
+    best = best_f1(as_scored_words(run.test[1]))
+    assert f1_at_half(run.test[1]) + 0.3 < best < f1_at_half(fitted.test[1]) + 0.02
 
 
 def test_runs_are_made_again_when_their_starting_weights_change(experiment, tiny_bart):
@@ -120,18 +208,21 @@ def test_runs_stored_in_format_1_still_open():
     assert (run.chosen_step, run.test[1][0].word, run.test[1][0].score) == (1, "faded", 0.75)
 
 
-@pytest.mark.parametrize("setting", ["training.max_stepz=1", "max_steps", "corpora.train.k=-1"])
+@pytest.mark.parametrize(
+    "setting",
+    ["training.max_stepz=1", "max_steps", "corpora.train.k=-1", "experiment.fit_threshold=yes"],
+)
 def test_a_wrong_setting_stops_before_any_run(experiment, setting):
     code, _, err = experiment("cross-validate", "--set", setting)
     assert (code, len(err.splitlines()), Path("out").exists()) == (1, 1, False)
 
 
-@pytest.mark.parametrize("seed", range(3))
-def test_a_repeated_sentence_stays_in_one_part_of_one_fold(seed):
+@pytest.mark.parametrize(("seed", "own_validation"), [(0, False), (1, True), (2, True)])
+def test_a_repeated_sentence_stays_in_one_part_of_one_fold(seed, own_validation):
     nlp = spacy.blank("en")
     forms = "Hope {} M_faded", "hope {} faded ."
     docs = [gold_doc(nlp, form.format(n)) for n in range(40) for form in forms]
-    splits = folds_of(docs, 10, seed)
+    splits = folds_of(docs, 10, seed, own_validation=own_validation)
     assert sorted(id(doc) for split in splits for doc in split.test) == sorted(map(id, docs))
     for _, *parts in splits:
         assert sum(len({doc[1].text for doc in part}) for part in parts) == 40

@@ -2,9 +2,12 @@ import pytest
 import spacy
 from helpers import gold_doc
 from spacy.tokens import DocBin, Span
+from spacy.training import Example
 from spacy.util import registry
 
 from spacy_aaas import AaasError
+from spacy_aaas.network.patterns import UNKNOWN
+from spacy_aaas.pipeline.supervision import labelled_windows_of
 from spacy_aaas.training.augmentation.substitutes import Substitutes
 
 SENTENCE = "U_The U_angry U_critics M_attacked U_the U_new U_tax U_plan U_yesterday U_."
@@ -75,6 +78,33 @@ def test_copies_of_a_fully_judged_text_keep_few_labels_at_the_right_words(
         assert [(s.text, s.label_) for s in copy.spans["metaphor_arguments"]] == [
             ("old economy", "OBJECT:0")
         ]
+
+
+def test_a_judge_labels_a_targets_substitutes_where_the_paper_calls_all_literal(read, nlp):
+    splitter = nlp.get_pipe("metaphor_generator").shim.splitter
+
+    def taught(**settings):
+        text = "U_The U_news M_shattered U_his U_hopes U_."
+        copies = read([text], j=1, k=8, mask_target=True, **settings)[1:]
+        windows = [next(labelled_windows_of(Example(c, c), splitter)) for c in copies]
+        return {c.text: (w.labels[2], w.weights) for c, w in zip(copies, windows, strict=True)}
+
+    paper, soft = taught(), taught(labels="soft", judge="shipped", weight=0.5)
+    assert (len(paper), set(paper.values())) == (8, {(0, 1)})
+    scores = [nlp(text)[2]._.metaphor_score for text in paper]
+    assert min(scores) < 0.5 < max(scores)
+    assert list(soft.values()) == [(pytest.approx(score, abs=0.05), 0.5) for score in scores]
+    agreed = [label for label, _ in taught(labels="agreed", judge="shipped").values()]
+    assert agreed == [0 if label < 0.5 else UNKNOWN for label, _ in soft.values()]
+
+
+@pytest.mark.parametrize(
+    ("settings", "cause"),
+    [({"labels": "hard"}, "labels must"), ({"labels": "soft"}, "judge"), ({"weight": 0}, "weight")],
+)
+def test_a_wrong_way_of_labelling_is_named(read, settings, cause):
+    with pytest.raises(AaasError, match=cause):
+        read([SENTENCE], j=1, k=1, **settings)
 
 
 def test_with_j_at_zero_nothing_is_loaded_or_parsed(read):
