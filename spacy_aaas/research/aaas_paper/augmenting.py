@@ -29,11 +29,9 @@ class Copies:
     ) -> list[list[Doc]]:
         """Each Doc's copies. Where the settings name no judge, the run trains its own."""
         labelling, key = labelling_of(augmentation), repr(augmentation)
-        changes = self._changes[key]
+        amounts = {n: v for n, v in augmentation.items() if n in ("j", "k", "seed", "mask_target")}
+        changes = self._changes[repr((amounts, augmentation["model"]))]
         if new := [doc for doc in docs if doc not in changes]:
-            amounts = {
-                n: v for n, v in augmentation.items() if n in ("j", "k", "seed", "mask_target")
-            }
             source = Substitutes(augmentation["model"])
             changes.update(zip(new, changes_of(new, self._parser, source, **amounts), strict=True))
         is_own = labelling.needs_judge and labelling.judge is None

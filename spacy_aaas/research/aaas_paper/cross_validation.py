@@ -1,6 +1,6 @@
 """Cross-validation, with each fold's checkpoint chosen on validation data of its own."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 from pathlib import Path
 from statistics import fmean
@@ -28,19 +28,11 @@ def cross_validate(
     n_labels: int | None = None,
 ) -> dict[str, Any]:
     """Writes scores.json and predictions.csv, and gives the scores. Most are the first seed's."""
-    first = recipe.settings()["training"]["seed"]
-    plans = {
-        seed: [
-            s._replace(train=few_labels(s.train, n_labels, seed + n)) for n, s in enumerate(splits)
-        ]
-        if n_labels
-        else splits
-        for seed in range(first, first + n_seeds)
-    }
-    runs, by_seed = Runs(output, parser, n_seeds * len(splits)), []
-    for seed, its_splits in plans.items():
-        name = f"{recipe.path.stem}, seed {seed}" if n_seeds > 1 else recipe.path.stem
-        by_seed.append([runs.get(recipe.changed({SEED: seed}), s, name) for s in its_splits])
+    # Drawn first, so that too few labels stop it before any run.
+    plans = seeded_splits(recipe, splits, n_seeds, n_labels)
+    by_seed = runs_by_seed(
+        Runs(output, parser, n_seeds * len(splits)), recipe, plans, recipe.path.stem
+    )
     folds = by_seed[0]
     flattering = [p for run in folds for p in max(run.test.values(), key=f1_at_half)]
     scores = {
@@ -49,19 +41,53 @@ def cross_validate(
         "experiment": asdict(recipe.procedure()),
         "folds": len(splits),
         "labels": n_labels,
-        **pooled_scores(_chosen(folds)),
-        "f1_by_seed": [f1_at_half(_chosen(its_folds)) for its_folds in by_seed],
+        **pooled_scores(chosen_predictions(folds)),
+        "f1_by_seed": [f1_at_half(chosen_predictions(its_folds)) for its_folds in by_seed],
         # Not a fair score. It is here because most published figures are made this way.
         "f1_of_best_checkpoints_on_test": f1_at_half(flattering),
         "validation_by_step": _learning_curve(folds),
     }
-    rows = [(s.name, *p) for s, run in zip(splits, folds, strict=True) for p in _chosen([run])]
+    rows = [
+        (s.name, *p)
+        for s, run in zip(splits, folds, strict=True)
+        for p in chosen_predictions([run])
+    ]
     write_sheet(output / "predictions.csv", ["fold", *Prediction._fields], rows)
     write_json(output / "scores.json", scores)
     return scores
 
 
-def _chosen(folds: Sequence[Run]) -> list[Prediction]:
+def seeded_splits(
+    recipe: Recipe, splits: Sequence[Split], n_seeds: int, n_labels: int | None
+) -> dict[int, list[Split]]:
+    """Each seed draws its own few labels. Validation and test data stay whole."""
+    first = recipe.settings()["training"]["seed"]
+    return {
+        seed: [
+            split._replace(train=few_labels(split.train, n_labels, seed + n)) if n_labels else split
+            for n, split in enumerate(splits)
+        ]
+        for seed in range(first, first + n_seeds)
+    }
+
+
+def runs_by_seed(
+    runs: Runs, recipe: Recipe, plans: Mapping[int, Sequence[Split]], name: str
+) -> list[list[Run]]:
+    return [
+        [
+            runs.get(
+                recipe.changed({SEED: seed}),
+                split,
+                f"{name}, seed {seed}" if len(plans) > 1 else name,
+            )
+            for split in splits
+        ]
+        for seed, splits in plans.items()
+    ]
+
+
+def chosen_predictions(folds: Sequence[Run]) -> list[Prediction]:
     return [prediction for run in folds for prediction in run.test[run.chosen_step]]
 
 
