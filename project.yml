@@ -38,7 +38,7 @@ workflows:
   # After `second-teacher`, whose scored text it learns from.
   small: [distil-small, evaluate-small]
   baseline: [fetch, convert, train-baseline]
-  paper: [fetch, parser, convert, moh-x, trofi, vua-verb, search, vua-search]
+  paper: [fetch, parser, convert, moh-x, trofi, augmentation, vua-verb, search, vua-search]
   study: [parser, run-study]
 
 commands:
@@ -368,25 +368,28 @@ commands:
 
   # The commands below keep their own finished runs.
   - name: moh-x
-    help: "Ten-fold MOH-X: no arguments, the default pattern, and the search's without and with augmentation"
+    help: "Ten-fold MOH-X: arguments given and generated, then the label head alone"
     no_skip: true
     script:
       - >-
         python -m spacy_aaas cross-validate configs/cpu/moh-x.cfg corpus/${vars.corpus}/test/moh-x.spacy
-        -o metrics/moh-x/label-only --set 'paths.parser=${vars.parser}'
-        --set 'components.metaphor_generator.model.pattern=T*-L'
+        -o metrics/moh-x/chosen --set 'paths.parser=${vars.parser}'
       - >-
         python -m spacy_aaas cross-validate configs/cpu/moh-x.cfg corpus/${vars.corpus}/test/moh-x.spacy
         -o metrics/moh-x/plain --set 'paths.parser=${vars.parser}'
+        --set 'components.metaphor_generator.model.pattern=T*-S-O-L'
       - >-
         python -m spacy_aaas cross-validate configs/cpu/moh-x.cfg corpus/${vars.corpus}/test/moh-x.spacy
-        -o metrics/moh-x/chosen --set 'paths.parser=${vars.parser}'
-        --set 'components.metaphor_generator.model.pattern=S*-T*-O*-L'
+        -o metrics/moh-x/head-alone --seeds 3 --set 'paths.parser=${vars.parser}'
+        --set components.metaphor_generator.model.heads_only=true
       - >-
         python -m spacy_aaas cross-validate configs/cpu/moh-x.cfg corpus/${vars.corpus}/test/moh-x.spacy
-        -o metrics/moh-x/augmented --set 'paths.parser=${vars.parser}'
-        --set 'components.metaphor_generator.model.pattern=S*-T*-O*-L'
-        --set corpora.train.j=1 --set corpora.train.k=2
+        -o metrics/moh-x/label-only --seeds 3 --set 'paths.parser=${vars.parser}'
+        --set components.metaphor_generator.model.heads_only=true --set 'components.metaphor_generator.model.pattern=T*-L'
+      - >-
+        python -m spacy_aaas cross-validate configs/cpu/moh-x.cfg corpus/${vars.corpus}/test/moh-x.spacy
+        -o metrics/moh-x/augmented --seeds 3 --set 'paths.parser=${vars.parser}'
+        --set components.metaphor_generator.model.heads_only=true --set corpora.train.j=1 --set corpora.train.k=4
 
   - name: trofi
     help: "Ten-fold TroFi, cut to clauses: without augmentation and with it"
@@ -394,47 +397,48 @@ commands:
     script:
       - >-
         python -m spacy_aaas cross-validate configs/cpu/trofi.cfg corpus/${vars.corpus}/paper/trofi-clauses.spacy
-        -o metrics/trofi/plain --set 'paths.parser=${vars.parser}'
+        -o metrics/trofi/plain --seeds 3 --set 'paths.parser=${vars.parser}'
       - >-
         python -m spacy_aaas cross-validate configs/cpu/trofi.cfg corpus/${vars.corpus}/paper/trofi-clauses.spacy
         -o metrics/trofi/augmented --set 'paths.parser=${vars.parser}'
         --set corpora.train.j=1 --set corpora.train.k=2
 
+  - name: augmentation
+    help: "What each way of labelling copies gains, with 100, 300, 1,000 and all labels"
+    no_skip: true
+    script:
+      - >-
+        python -m spacy_aaas.cli.step research.aaas_paper.augmentation_gain:measure
+        configs/cpu/moh-x.cfg corpus/${vars.corpus}/test/moh-x.spacy
+        metrics/moh-x/augmentation '${vars.parser}' 4 10
+      - >-
+        python -m spacy_aaas.cli.step research.aaas_paper.augmentation_gain:measure
+        configs/cpu/trofi.cfg corpus/${vars.corpus}/paper/trofi-clauses.spacy
+        metrics/trofi/augmentation '${vars.parser}' 2 5
+
   - name: longer
-    help: "Ten-fold with more steps: augmented MOH-X, and TroFi with the gate"
+    help: "Ten-fold with adapters, for hours each: augmented MOH-X, and TroFi"
     no_skip: true
     script:
       - >-
         python -m spacy_aaas cross-validate configs/cpu/moh-x.cfg corpus/${vars.corpus}/test/moh-x.spacy
         -o metrics/moh-x/augmented-longer --set 'paths.parser=${vars.parser}'
-        --set 'components.metaphor_generator.model.pattern=S*-T*-O*-L'
-        --set corpora.train.j=1 --set corpora.train.k=2
-        --set training.max_steps=360 --set training.eval_frequency=120
+        --set corpora.train.j=1 --set corpora.train.k=4
       - >-
         python -m spacy_aaas cross-validate configs/cpu/trofi.cfg corpus/${vars.corpus}/paper/trofi-clauses.spacy
-        -o metrics/trofi/gate --set 'paths.parser=${vars.parser}'
-        --set components.metaphor_generator.model.gate=true
-        --set training.max_steps=300 --set training.eval_frequency=150
-      - >-
-        python -m spacy_aaas cross-validate configs/cpu/trofi.cfg corpus/${vars.corpus}/paper/trofi-clauses.spacy
-        -o metrics/trofi/gate-augmented --set 'paths.parser=${vars.parser}'
-        --set components.metaphor_generator.model.gate=true
-        --set corpora.train.j=1 --set corpora.train.k=2
-        --set training.max_steps=300 --set training.eval_frequency=150
+        -o metrics/trofi/adapters --set 'paths.parser=${vars.parser}'
+        --set components.metaphor_generator.model.heads_only=false
 
   - name: from-shipped
     help: "Ten-fold MOH-X and TroFi, starting from the shipped weights"
     no_skip: true
     script:
       - >-
-        python -m spacy_aaas cross-validate configs/cpu/moh-x.cfg corpus/${vars.corpus}/test/moh-x.spacy
-        -o metrics/moh-x/from-shipped --set 'paths.parser=${vars.parser}' --set paths.weights=shipped
-        --set training.max_steps=60 --set training.eval_frequency=30
-        --set training.optimizer.learn_rate.initial_rate=0.0003
+        python -m spacy_aaas cross-validate configs/shipped/moh-x.cfg corpus/${vars.corpus}/test/moh-x.spacy
+        -o metrics/moh-x/from-shipped --set 'paths.parser=${vars.parser}'
       - >-
-        python -m spacy_aaas cross-validate configs/cpu/trofi.cfg corpus/${vars.corpus}/paper/trofi-clauses.spacy
-        -o metrics/trofi/from-shipped --set 'paths.parser=${vars.parser}' --set paths.weights=shipped
-        --set training.optimizer.learn_rate.initial_rate=0.0005
+        python -m spacy_aaas cross-validate configs/shipped/trofi.cfg corpus/${vars.corpus}/test/trofi.spacy
+        -o metrics/trofi/from-shipped --set 'paths.parser=${vars.parser}'
 
   - name: vua-verb
     help: "VUA verb in the paper's setting: its split, given targets, no gate, beam 4"
@@ -444,8 +448,11 @@ commands:
         --paths.train corpus/${vars.corpus}/paper/verb-train.spacy
         --paths.dev corpus/${vars.corpus}/paper/verb-dev.spacy --paths.parser '${vars.parser}'
       - >-
+        python -m spacy_aaas calibrate training/vua-verb/model-last
+        corpus/${vars.corpus}/paper/verb-dev.spacy -o training/vua-verb/calibrated
+      - >-
         python -m spacy_aaas evaluate corpus/${vars.corpus}/test/vua-verb.spacy
-        --model training/vua-verb/model-best -o metrics/vua-verb.json
+        --model training/vua-verb/calibrated -o metrics/vua-verb.json
     deps:
       - "configs/cpu/vua-verb.cfg"
       - "corpus/${vars.corpus}"
@@ -484,7 +491,7 @@ commands:
       - >-
         python -m spacy_aaas search configs/cpu/moh-x.cfg corpus/${vars.corpus}/test/moh-x.spacy
         -o metrics/moh-x/search --use-folds 2 --set 'paths.parser=${vars.parser}'
-      # Gamma does nothing where every slot is given, as in the pattern that wins above.
+      # That skips gamma if a pattern with every slot given wins.
       - >-
         python -m spacy_aaas search configs/cpu/moh-x.cfg corpus/${vars.corpus}/test/moh-x.spacy
         -o metrics/moh-x/gamma --use-folds 2 --set 'paths.parser=${vars.parser}'

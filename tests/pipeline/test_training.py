@@ -63,7 +63,9 @@ def test_heads_only_leaves_bart_alone_and_given_slots_teach_the_pointer_if_asked
 
     def weights_after(steps):
         train(nlp, examples, steps=steps)
-        return Checkpoint.from_bytes(nlp.get_pipe("metaphor_generator").to_bytes(), "").tensors
+        return Checkpoint.from_bytes(
+            nlp.get_pipe("metaphor_generator").to_bytes(), source=""
+        ).tensors
 
     before, after = weights_after(1), weights_after(3)
     changed = {name.split(".")[0] for name in before if not before[name].equal(after[name])}

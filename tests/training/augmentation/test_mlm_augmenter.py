@@ -6,7 +6,6 @@ from spacy.training import Example
 from spacy.util import registry
 
 from spacy_aaas import AaasError
-from spacy_aaas.network.patterns import UNKNOWN
 from spacy_aaas.pipeline.supervision import labelled_windows_of
 from spacy_aaas.training.augmentation.substitutes import Substitutes
 
@@ -84,18 +83,19 @@ def test_a_judge_labels_a_targets_substitutes_where_the_paper_calls_all_literal(
     splitter = nlp.get_pipe("metaphor_generator").shim.splitter
 
     def taught(**settings):
-        text = "U_The U_news M_shattered U_his U_hopes U_."
-        copies = read([text], j=1, k=8, mask_target=True, **settings)[1:]
-        windows = [next(labelled_windows_of(Example(c, c), splitter)) for c in copies]
-        return {c.text: (w.labels[2], w.weights) for c, w in zip(copies, windows, strict=True)}
+        texts = "U_The U_news M_shattered U_his U_hopes", "U_The U_boy M_devoured U_his U_books"
+        docs = read([f"{text} U_." for text in texts], j=1, k=4, mask_target=True, **settings)
+        copies = docs[1:5] + docs[6:]
+        windows = [(c, w) for c in copies for w in labelled_windows_of(Example(c, c), splitter)]
+        return {copy.text: (each.labels[2], each.weights) for copy, each in windows}
 
     paper, soft = taught(), taught(labels="soft", judge="shipped", weight=0.5)
     assert (len(paper), set(paper.values())) == (8, {(0, 1)})
     scores = [nlp(text)[2]._.metaphor_score for text in paper]
     assert min(scores) < 0.5 < max(scores)
     assert list(soft.values()) == [(pytest.approx(score, abs=0.05), 0.5) for score in scores]
-    agreed = [label for label, _ in taught(labels="agreed", judge="shipped").values()]
-    assert agreed == [0 if label < 0.5 else UNKNOWN for label, _ in soft.values()]
+    agreed = {text: (0, 1) for text, (label, _) in soft.items() if label < 0.5}
+    assert taught(labels="agreed", judge="shipped") == agreed
 
 
 @pytest.mark.parametrize(
