@@ -368,7 +368,7 @@ commands:
 
   # The commands below keep their own finished runs.
   - name: moh-x
-    help: "Ten-fold MOH-X: arguments given and generated, then the label head alone"
+    help: "Ten-fold MOH-X: with adapters, with all of BART, and with the label head alone"
     no_skip: true
     script:
       - >-
@@ -376,8 +376,9 @@ commands:
         -o metrics/moh-x/chosen --set 'paths.parser=${vars.parser}'
       - >-
         python -m spacy_aaas cross-validate configs/cpu/moh-x.cfg corpus/${vars.corpus}/test/moh-x.spacy
-        -o metrics/moh-x/plain --set 'paths.parser=${vars.parser}'
-        --set 'components.metaphor_generator.model.pattern=T*-S-O-L'
+        -o metrics/moh-x/full --set 'paths.parser=${vars.parser}'
+        --set components.metaphor_generator.model.full_finetuning=true
+        --set training.optimizer.learn_rate.initial_rate=0.00005
       - >-
         python -m spacy_aaas cross-validate configs/cpu/moh-x.cfg corpus/${vars.corpus}/test/moh-x.spacy
         -o metrics/moh-x/head-alone --seeds 3 --set 'paths.parser=${vars.parser}'
@@ -417,9 +418,13 @@ commands:
         metrics/trofi/augmentation '${vars.parser}' 2 5
 
   - name: longer
-    help: "Ten-fold with adapters, for hours each: augmented MOH-X, and TroFi"
+    help: "Ten-fold with adapters, for hours: MOH-X with generated arguments and augmented, and TroFi"
     no_skip: true
     script:
+      - >-
+        python -m spacy_aaas cross-validate configs/cpu/moh-x.cfg corpus/${vars.corpus}/test/moh-x.spacy
+        -o metrics/moh-x/plain --set 'paths.parser=${vars.parser}'
+        --set 'components.metaphor_generator.model.pattern=T*-S-O-L'
       - >-
         python -m spacy_aaas cross-validate configs/cpu/moh-x.cfg corpus/${vars.corpus}/test/moh-x.spacy
         -o metrics/moh-x/augmented-longer --set 'paths.parser=${vars.parser}'
