@@ -17,49 +17,49 @@ MAX_DISTANCE = 16
 _QUERY_WIDTH = KEY_WIDTH + 2 * MAX_DISTANCE + 2
 
 
-class Gate(nn.Module):
-    """Scores every word from its use in context and from the word alone."""
+class _WordHead(nn.Module):
+    """Two layers on three of BART's states, side by side."""
 
-    def __init__(self, width: int) -> None:
+    def __init__(self, width: int, n_outputs: int = 1) -> None:
         super().__init__()
         self.hidden = nn.Linear(3 * width, _GATE_WIDTH)
         self.dropout = Dropout()
-        self.output = nn.Linear(_GATE_WIDTH, 1)
+        self.output = nn.Linear(_GATE_WIDTH, n_outputs)
+
+    def outputs(self, features: Tensor) -> Tensor:
+        return self.output(gelu(self.hidden(self.dropout(features))))
+
+
+class Gate(_WordHead):
+    """Scores every word from its use in context and from the word alone."""
+
+    def __init__(self, width: int) -> None:
+        super().__init__(width)
         # About one word in eight is a metaphor.
         nn.init.constant_(self.output.bias, -2.0)
 
     def forward(self, top: Tensor, middle: Tensor, embedding: Tensor) -> Tensor:
         """Each input is (windows, words, width). Returns logits, (windows, words)."""
-        features = self.dropout(torch.cat([top, middle, embedding], -1))
-        return self.output(gelu(self.hidden(features)))[..., 0]
+        return self.outputs(torch.cat([top, middle, embedding], -1))[..., 0]
 
 
-class LabelHead(nn.Module):
+class LabelHead(_WordHead):
     """Scores a target from `Decoding.label_features`, in place of the embeddings of "M" and "L"."""
-
-    def __init__(self, width: int) -> None:
-        super().__init__()
-        self.hidden = nn.Linear(3 * width, _GATE_WIDTH)
-        self.dropout = Dropout()
-        self.output = nn.Linear(_GATE_WIDTH, 1)
 
     def forward(self, features: Tensor) -> Tensor:
         """(targets, 3 * width) to logits, (targets,)."""
-        return self.output(gelu(self.hidden(self.dropout(features))))[..., 0]
+        return self.outputs(features)[..., 0]
 
 
-class Traits(nn.Module):
+class Traits(_WordHead):
     """Reads what the gate reads, and gives each word a logit for each `Trait`."""
 
     def __init__(self, width: int) -> None:
-        super().__init__()
-        self.hidden = nn.Linear(3 * width, _GATE_WIDTH)
-        self.dropout = Dropout()
-        self.output = nn.Linear(_GATE_WIDTH, len(Trait) + 1)
+        super().__init__(width, len(Trait) + 1)
 
     def forward(self, features: Tensor) -> Tensor:
         """(windows, words, 3 * width) to (windows, words, traits)."""
-        return trait_logits(self.output(gelu(self.hidden(self.dropout(features)))))
+        return trait_logits(self.outputs(features))
 
 
 def trait_logits(outputs: Tensor) -> Tensor:

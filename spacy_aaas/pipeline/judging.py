@@ -81,3 +81,7 @@ def predict_targets(
         )
         for span in spans
     ]
+
+
+def score_targets(shim: NetworkShim, spans: Sequence[Span]) -> list[float]:
+    return [float(found.prediction.scores[found.word]) for found in predict_targets(shim, spans)]

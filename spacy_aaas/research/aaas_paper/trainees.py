@@ -18,7 +18,7 @@ from spacy_aaas.network.loss import binary_loss
 from spacy_aaas.network.optimizing import Learner
 from spacy_aaas.network.patterns import UNKNOWN
 from spacy_aaas.network.windows import LabelledWindow
-from spacy_aaas.pipeline.judging import predict_targets, windows_to_predict
+from spacy_aaas.pipeline.judging import score_targets, windows_to_predict
 from spacy_aaas.pipeline.loading import FACTORY, generator_in
 from spacy_aaas.pipeline.passages import passages_of
 from spacy_aaas.pipeline.storage import read_weights
@@ -52,8 +52,7 @@ class WholeModel:
         return predict_given_targets(self._nlp, docs)
 
     def judge(self, words: Sequence[Span]) -> list[float]:
-        found = predict_targets(self._generator.shim, words)
-        return [float(prediction.scores[word]) for _, prediction, word in found]
+        return score_targets(self._generator.shim, words)
 
 
 class FrozenBart:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, NamedTuple
 
 import spacy
@@ -10,7 +11,7 @@ from spacy.tokens import Doc, Span
 from spacy_aaas.annotations.gold import SOFT_LABELS_KEY, WEIGHT_KEY
 from spacy_aaas.errors import AaasError
 from spacy_aaas.network.patterns import UNKNOWN
-from spacy_aaas.pipeline.judging import predict_targets
+from spacy_aaas.pipeline.judging import score_targets
 from spacy_aaas.pipeline.loading import FACTORY
 from spacy_aaas.pipeline.storage import read_weights
 
@@ -58,7 +59,4 @@ def judge_of(weights: str, device: str = "auto") -> Judge:
     """`weights` is "shipped", or a path to trained ones."""
     generator: Any = spacy.blank("en").add_pipe(FACTORY, config={"device": device})
     generator.shim.load(read_weights(weights))
-    return lambda targets: [
-        float(prediction.scores[word])
-        for _, prediction, word in predict_targets(generator.shim, targets)
-    ]
+    return partial(score_targets, generator.shim)
