@@ -10,8 +10,7 @@ class AdaptedLinear(nn.Module):
     def __init__(self, frozen: nn.Linear, rank: int) -> None:
         super().__init__()
         self.frozen = frozen
-        bound = frozen.in_features**-0.5
-        self.down = nn.Parameter(torch.empty(rank, frozen.in_features).uniform_(-bound, bound))
+        self.down = nn.Parameter(new_down(rank, frozen.in_features))
         self.up = nn.Parameter(torch.zeros(frozen.out_features, rank))
 
     def forward(self, states: Tensor) -> Tensor:
@@ -21,6 +20,10 @@ class AdaptedLinear(nn.Module):
     def merged(self) -> nn.Linear:
         self.frozen.weight.addmm_(self.up, self.down, alpha=SCALE)
         return self.frozen
+
+
+def new_down(rank: int, width: int) -> Tensor:
+    return torch.empty(rank, width).uniform_(-(width**-0.5), width**-0.5)
 
 
 def add_adapters(stack: nn.Module, rank: int) -> None:

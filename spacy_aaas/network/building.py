@@ -8,6 +8,7 @@ import torch
 from torch import Tensor
 
 from spacy_aaas.errors import AaasError
+from spacy_aaas.network.adapters import new_down
 from spacy_aaas.network.checkpoint import Architecture, Checkpoint
 from spacy_aaas.network.heads import LabelHead, Traits
 from spacy_aaas.network.model import Network
@@ -75,4 +76,18 @@ def with_light_decoder(checkpoint: Checkpoint) -> Checkpoint:
         # These read the top layer's states.
         tensors["pointer.step_query.weight"] = 0 * tensors["pointer.step_query.weight"]
     architecture = replace(checkpoint.architecture, decoder_layers=1)
+    return replace(checkpoint, architecture=architecture, tensors=tensors)
+
+
+def with_encoder_rank(checkpoint: Checkpoint, rank: int) -> Checkpoint:
+    """The same function in adapters of at least this rank, whose new part starts as no change."""
+    extra, tensors = rank - checkpoint.architecture.encoder_rank, dict(checkpoint.tensors)
+    if extra <= 0:
+        return checkpoint
+    for name, tensor in checkpoint.tensors.items():
+        if name.startswith("encoder.") and name.endswith(".down"):
+            tensors[name] = torch.cat([tensor, new_down(extra, tensor.shape[1]).to(tensor.dtype)])
+        elif name.startswith("encoder.") and name.endswith(".up"):
+            tensors[name] = torch.nn.functional.pad(tensor, (0, extra))
+    architecture = replace(checkpoint.architecture, encoder_rank=rank)
     return replace(checkpoint, architecture=architecture, tensors=tensors)

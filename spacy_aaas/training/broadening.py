@@ -12,10 +12,11 @@ from typing import NamedTuple
 
 import numpy as np
 import torch
+from scipy.special import expit, logit
 from spacy.tokens import Doc
 
 from spacy_aaas.annotations.gold import METAPHOR
-from spacy_aaas.network.building import with_light_decoder, with_traits
+from spacy_aaas.network.building import with_encoder_rank, with_light_decoder, with_traits
 from spacy_aaas.network.checkpoint import GATE_ALONE, Checkpoint
 from spacy_aaas.network.devices import choose_device
 from spacy_aaas.network.patterns import UNKNOWN
@@ -43,6 +44,7 @@ class Pass(NamedTuple):
     shares: dict[str, Share]
     learn_rate: float
     batch_pieces: int = 640
+    encoder_rank: int = 0  # Narrower adapters are widened to this.
 
 
 UNLABELLED = "unlabelled"
@@ -77,6 +79,17 @@ PASSES = {
         learn_rate=4e-4,
         batch_pieces=832,
     ),
+    "refined": Pass(
+        _for_epochs(2, 4, 3, 0.6, 1, 2, 3)
+        | {
+            "forums": Share(epochs=2, weight=1, salience_weight=1.5, own_say=0.2),
+            "phrases": Share(epochs=2, weight=1.2, salience_weight=1.5, own_say=0.2),
+            "words": Share(epochs=2, weight=1.5, salience_weight=0.2),
+        },
+        learn_rate=4e-4,
+        batch_pieces=832,
+        encoder_rank=32,
+    ),
     "small": Pass(
         _for_epochs(3.5, 4, 3, 1, 3, 3, 5)
         | {UNLABELLED: Share(epochs=1.4, weight=1, salience_weight=1.5)},
@@ -87,6 +100,8 @@ PASSES = {
 # The decoder has only to follow the encoder.
 _DECODE_EVERY = 4
 _LOWER_CASE_SHARE = 0.1
+# The model and a language model err on different words, so the sum of their logits beats both.
+_OWN_SAY_IN_OPINIONS = 0.72
 # One judged word in a longer sentence is not worth its cost.
 _MAX_PIECES_PER_LABEL = 56
 
@@ -109,6 +124,9 @@ def prepared_windows(docs: Sequence[Doc], share: Share, base: Path) -> list[Labe
         judged, traits = gold[:, 0], gold[:, 1:]
         is_judged, is_direct = judged != UNKNOWN, traits[:, Trait.DIRECT] == 1
         labels = np.where(is_judged, judged + share.own_say * ~is_direct * (own - judged), own)
+        is_opinion = (judged > 0) & (judged < 1)
+        weighed = logit(judged[is_opinion]) + _OWN_SAY_IN_OPINIONS * logit(own[is_opinion])
+        labels[is_opinion] = expit(weighed)
         weights = share.weight * np.where(is_direct, share.direct_weight, 1)
         weights = np.where(is_judged, weights, share.own_weight).astype(np.float32)
         if own_traits is not None:
@@ -144,6 +162,7 @@ def broaden(
     steps = steps_of(corpora, recipe)
     torch.manual_seed(0)
     start = with_light_decoder(with_traits(replace(start, calibration=GATE_ALONE)))
+    start = with_encoder_rank(start, recipe.encoder_rank)
     trainer = Trainer(start, base, choose_device("auto"), quantise=True)
     for _ in train(trainer, steps, "Broadening", progress):
         pass

@@ -8,7 +8,7 @@ from itertools import pairwise
 from spacy.tokens import Doc, Span
 from spacy.vocab import Vocab
 
-from spacy_aaas.annotations.gold import JUDGED_KEY, LITERAL, METAPHOR, TRAITS_KEY
+from spacy_aaas.annotations.gold import JUDGED_KEY, LITERAL, METAPHOR, SOFT_LABELS_KEY, TRAITS_KEY
 from spacy_aaas.lexicon.function_words import FUNCTION_WORDS
 
 _BRACKETS = {"-LRB-": "(", "-RRB-": ")", "-LCB-": "{", "-RCB-": "}", "``": '"', "''": '"'}
@@ -39,6 +39,8 @@ class LabelledSentence:
     subclasses: dict[int, str] = field(default_factory=dict)
     # Start, end and label, as in a gold Doc's span group of traits.
     traits: list[tuple[int, int, str]] = field(default_factory=list)
+    # By position, for words that are not judged: an opinion between 0 and 1.
+    soft_labels: dict[int, float] = field(default_factory=dict)
     # For a corpus that labels the sentence and not its words.
     has_metaphor: bool | None = None
     n_blank_labels: int = 0
@@ -62,6 +64,8 @@ class LabelledSentence:
         ]
         if self.traits:
             doc.spans[TRAITS_KEY] = [Span(doc, a, b, label) for a, b, label in self.traits]
+        if self.soft_labels:
+            doc.user_data[SOFT_LABELS_KEY] = self.soft_labels
         if self.has_metaphor is not None:
             doc.cats[METAPHOR] = float(self.has_metaphor)
         doc.user_data.update({k: v for k in ("genre", "origin") if (v := getattr(self, k))})

@@ -1,22 +1,14 @@
 """Reads our model-written pairs of a metaphor and its literal twin. Their README has the marks."""
 
 import random
-import re
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from pathlib import Path
 
-from spacy_aaas.annotations import gold
 from spacy_aaas.files.text import read_lines
 from spacy_aaas.training.datasets.labelled_sentence import LabelledSentence, Splits
-from spacy_aaas.training.datasets.running_text import tokenised
+from spacy_aaas.training.datasets.marked_text import marked_sentence, without_marks
 
-_MARK = re.compile(r"([\[\]]|[\^+*~][\w’'-]+)")
-_TRAITS = {
-    "^": (gold.DIRECT, gold.SALIENT),
-    "*": (gold.INDIRECT, gold.SALIENT),
-    "~": (gold.INDIRECT, gold.UNNOTICED),
-}
 _STEM = 4
 _LINKS = ("and", "while", "as", ", and", ", but", ", while", ", and then", ", and meanwhile", ";")
 _JOINED_SHARE = 0.5
@@ -60,34 +52,9 @@ def _joined(first: LabelledSentence, link: list[str], second: LabelledSentence) 
 
 
 def _pair(line: str) -> tuple[LabelledSentence, LabelledSentence]:
-    """Only the contrasted words are judged, since the writer may have missed dead metaphors."""
-    figurative, twin = map(_sentence, line.strip().split(" | "))
+    figurative, twin = (marked_sentence(*without_marks(x)) for x in line.strip().split(" | "))
     stems = {figurative.words[i].lower()[:_STEM] for i, y in figurative.labels if y}
     same = (i for i in twin.content_words() if twin.words[i].lower()[:_STEM] in stems)
     twin.labels = list((dict.fromkeys(same, False) | dict(twin.labels)).items())
     figurative.has_metaphor, twin.has_metaphor = True, False
     return figurative, twin
-
-
-def _sentence(marked: str) -> LabelledSentence:
-    text, marks, start = "", [], 0
-    for part in _MARK.split(marked):
-        if part == "[":
-            start = len(text)
-        elif part == "]":
-            marks.append((start, len(text), gold.PHRASE))
-        elif _MARK.fullmatch(part):
-            marks.append((len(text), len(text) + len(part) - 1, part[0]))
-            text += part[1:]
-        else:
-            text += part
-    sentence, marks = tokenised(text, marks)
-    phrases = [mark for mark in marks if mark[2] == gold.PHRASE]
-    sentence.traits = [(0, len(sentence.words), gold.NO_SIGNAL), *phrases]
-    for first, stop, mark in (mark for mark in marks if mark not in phrases):
-        words = [i for i in range(first, stop) if sentence.words[i].isalpha()]
-        sentence.labels += [(i, mark != "+") for i in words]
-        sentence.traits += [(first, stop, t) for t in _TRAITS.get(mark, [gold.SIGNAL])]
-        if not any(a <= first < b for a, b, _ in phrases):
-            sentence.traits.append((first, stop, gold.PHRASE))
-    return sentence

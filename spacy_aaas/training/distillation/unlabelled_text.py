@@ -43,6 +43,11 @@ def unlabelled_sentences(
             yield doc
 
 
+def sentences_in(nlp: Language, name: str) -> Iterator[str]:
+    """All those of one corpus."""
+    return (doc.text.strip() for doc in _split(nlp, _texts(name)))
+
+
 def _split(nlp: Language, texts: Iterable[str]) -> Iterator[Doc]:
     for text in texts:
         for tokens in sentences_of(nlp.make_doc(" ".join(text.split()))):
@@ -53,7 +58,7 @@ def _split(nlp: Language, texts: Iterable[str]) -> Iterator[Doc]:
 
 def _texts(name: str) -> Iterable[str]:
     corpus = _nltk_corpus(name)
-    if name == "sentence_polarity":
+    if name in ("sentence_polarity", "subjectivity"):
         return (line[:1].upper() + line[1:] for line in corpus.raw().splitlines())
     if name == "gutenberg":
         novels = (file for file in corpus.fileids() if file.startswith(_NOVELISTS))

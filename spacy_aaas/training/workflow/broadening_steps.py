@@ -41,10 +41,10 @@ _CORPUS = "corpus"
 _TAUGHT_SHARES = {UNLABELLED: 0.42, "lcc": 0.25, "vua": 0.0, "model-written": 0.0, "scenes": 0.0}
 
 
-def broaden(model: Path, todays: Path, output: Path, parser: str) -> None:
+def broaden(model: Path, todays: Path, output: Path, parser: str, recipe: str = "wide") -> None:
     shim = _shim_to_start_from(model, output)
-    docs = _scored_gold(shim, todays, PASSES["wide"], load_parser(parser))
-    copy_with_weights(model, _trained(shim, docs, PASSES["wide"], output), output)
+    docs = _scored_gold(shim, todays, PASSES[recipe], load_parser(parser))
+    copy_with_weights(model, _trained(shim, docs, PASSES[recipe], output), output)
 
 
 def teach(model: Path, todays: Path, output: Path, teacher: str) -> None:

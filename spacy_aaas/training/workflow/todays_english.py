@@ -1,5 +1,7 @@
 """The steps that convert and score the corpora of today's English."""
 
+from collections.abc import Iterable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -15,16 +17,19 @@ from spacy_aaas.training.datasets import vua
 from spacy_aaas.training.datasets.film_reviews import read_film_reviews
 from spacy_aaas.training.datasets.labelled_sentence import LabelledSentence, Splits, letters_of
 from spacy_aaas.training.datasets.lcc import read_lcc
+from spacy_aaas.training.datasets.marked_text import read_fully_marked
+from spacy_aaas.training.datasets.model_labelled import read_model_labelled
 from spacy_aaas.training.datasets.newsmet import read_newsmet
 from spacy_aaas.training.datasets.novelty_ratings import add_salience, read_novelty
 from spacy_aaas.training.datasets.reddit import read_reddit
 from spacy_aaas.training.datasets.subclasses import add_traits, read_units
 from spacy_aaas.training.datasets.written_pairs import joined_pairs, read_pairs, read_written_pairs
 from spacy_aaas.training.distillation.leaks import HeldOut
+from spacy_aaas.training.distillation.unlabelled_text import sentences_in
 from spacy_aaas.training.evaluation import predicted_examples
 from spacy_aaas.training.workflow.corpus_choice import CorpusChoice
 
-WRITTEN = Path("corpus/model-written")
+WRITTEN, LABELLED = Path("corpus/model-written"), Path("corpus/model-labelled")
 _READERS = {
     "reddit": read_reddit,
     "film-reviews": read_film_reviews,
@@ -35,15 +40,19 @@ _READERS = {
 
 def convert(choice_file: Path, corpus: Path, output: Path) -> None:
     """Writes NAME-train.spacy and so on. `corpus` holds the other sentences that are held out."""
-    choice, vocab = CorpusChoice.read(choice_file), spacy.blank("en").vocab
+    choice, nlp = CorpusChoice.read(choice_file), spacy.blank("en")
+    vocab = nlp.vocab
     corpora = {"model-written": read_written_pairs(WRITTEN)}
-    corpora["scenes"] = {"train": read_pairs(WRITTEN / "scenes.txt"), "dev": [], "test": []}
+    corpora["scenes"] = _for_training(read_pairs(WRITTEN / "scenes.txt"))
     if choice.corpus == "vua":
         folders = {name.partition("/")[0] for name in choice.checksums}
         if missing := sorted({*_READERS, "vuamc-fine", "vuamc-novelty"} - folders):
             raise AaasError(f"This step needs {', '.join(missing)}, which `fetch` could not get.")
         corpora |= {name: read(choice.path(name)) for name, read in _READERS.items()}
         corpora["vua"] = _vua_with_traits(choice)
+        corpora["forums"] = _for_training(read_fully_marked(WRITTEN / "forums"))
+        labelled = read_model_labelled(LABELLED, partial(sentences_in, nlp))
+        corpora |= {name: _for_training(sentences) for name, sentences in labelled.items()}
     files = [corpus / "dev.spacy", *corpus.glob("test/*.spacy"), *corpus.glob("trees/*.spacy")]
     held_out = [doc.text for file in files for doc in read_docs(file, vocab)]
     held_out += (" ".join(s.words) for c in corpora.values() for s in c["dev"] + c["test"])
@@ -51,6 +60,7 @@ def convert(choice_file: Path, corpus: Path, output: Path) -> None:
 
     def is_held_out(name: str, sentence: LabelledSentence) -> bool:
         # One model wrote all our pairs, so it may have written nearly the same one twice.
+        # MOH-X shortened the examples that it took from WordNet.
         text = " ".join(sentence.words)
         return letters_of([text]) in letters or (name not in (*_READERS, "vua") and text in alike)
 
@@ -89,4 +99,8 @@ def _vua_with_traits(choice: CorpusChoice) -> Splits:
     add_traits(train, units)
     rated, _ = read_novelty(choice.path("vuamc-novelty/vuamc_novelty.csv"), every.values(), units)
     add_salience(rated)
-    return {"train": train, "dev": [], "test": []}
+    return _for_training(train)
+
+
+def _for_training(sentences: Iterable[LabelledSentence]) -> Splits:
+    return {"train": list(sentences), "dev": [], "test": []}
