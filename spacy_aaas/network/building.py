@@ -79,6 +79,15 @@ def with_light_decoder(checkpoint: Checkpoint) -> Checkpoint:
     return replace(checkpoint, architecture=architecture, tensors=tensors)
 
 
+def with_encoder_layers(checkpoint: Checkpoint, n_layers: int) -> Checkpoint:
+    """The same weights less the encoder's upper layers. The heads then need training."""
+    numbers = {name: re.match(r"encoder\.layers\.(\d+)", name) for name in checkpoint.tensors}
+    kept = (name for name, number in numbers.items() if not number or int(number[1]) < n_layers)
+    architecture = replace(checkpoint.architecture, encoder_layers=n_layers)
+    tensors = {name: checkpoint.tensors[name] for name in kept}
+    return replace(checkpoint, architecture=architecture, tensors=tensors)
+
+
 def with_encoder_rank(checkpoint: Checkpoint, rank: int) -> Checkpoint:
     """The same function in adapters of at least this rank, whose new part starts as no change."""
     extra, tensors = rank - checkpoint.architecture.encoder_rank, dict(checkpoint.tensors)

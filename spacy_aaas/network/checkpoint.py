@@ -12,9 +12,12 @@ from torch import Tensor
 
 from spacy_aaas.errors import AaasError, later_format
 
-FORMAT_VERSION = 3
+FORMAT_VERSION = 4
 # The version that brought each setting. Weights are written in the lowest that holds theirs.
-_SINCE_VERSION = {"traits": 2, "plain_text": 2, "decoder_layers": 2, "label_head": 3}
+_SINCE_VERSION = {
+    **{"traits": 2, "plain_text": 2, "decoder_layers": 2},
+    **{"label_head": 3, "encoder_layers": 4},
+}
 _HEADER_KEY = "spacy_aaas"
 # The layers that are fitted after training, whose tensors are stored under their names.
 _LAYERS = ("novelty", "domains")
@@ -35,6 +38,8 @@ class Architecture:
     decoder_layers: int | None = None
     # Whether a trained layer reads the decoder's label, and not the embeddings of "M" and "L".
     label_head: bool = False
+    # Like `decoder_layers`.
+    encoder_layers: int | None = None
 
 
 @dataclass(frozen=True)
@@ -74,8 +79,9 @@ class Checkpoint:
     def to_bytes(self) -> bytes:
         architecture = asdict(self.architecture)
         later = {name: value for name in _SINCE_VERSION if (value := architecture.pop(name))}
+        for_domains = 4 if "word_keys" in self.domains else 2 if self.domains else 1
         header = {
-            "format_version": max([2 if self.domains else 1, *(_SINCE_VERSION[n] for n in later)]),
+            "format_version": max([for_domains, *(_SINCE_VERSION[name] for name in later)]),
             "architecture": architecture | later,
             "calibration": asdict(self.calibration),
             "base": self.base,

@@ -42,6 +42,7 @@ class Network(nn.Module):
         self.embeddings, width = backbone.embeddings, backbone.embeddings.shape[1]
         self.encoder, self.decoder = backbone.encoder, backbone.decoder
         self.base_sha256 = _fingerprint(self)
+        self.encoder.layers = self.encoder.layers[: architecture.encoder_layers]
         self.decoder.layers = self.decoder.layers[: architecture.decoder_layers]
         if not architecture.full_finetuning:
             self.embeddings.requires_grad_(False)

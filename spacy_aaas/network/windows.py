@@ -1,5 +1,6 @@
 """The network's input: a sentence, or as much of one as fits, with what is known about it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import IntEnum
 from typing import Any
@@ -36,6 +37,7 @@ class Window:
     can_be_argument: Flags
     # (words, subject and object, head and start and end): pointers, NULL or UNKNOWN.
     arguments: Ints | None = None
+    texts: Sequence[str] = ()  # Only the source domain reads them.
 
     @property
     def n_pieces(self) -> int:

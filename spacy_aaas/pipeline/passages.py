@@ -52,7 +52,7 @@ def passages_of(doc: Doc, splitter: PieceSplitter) -> Iterator[Passage]:
             own_words = range(own.start - seen.start, own.stop - seen.start)
             can_be_target = np.zeros(len(seen), bool)
             can_be_target[own_words.start : own_words.stop] = is_target[own.start : own.stop]
-            window = Window(pieces[part], can_be_target, is_argument[part])
+            window = Window(pieces[part], can_be_target, is_argument[part], texts=texts[part])
             yield Passage(
                 doc, ids[part], own_words, window, texts[part], starts[part], hyphens[part]
             )

@@ -1,11 +1,43 @@
-"""A hit's source domain from its context: a layer on the states that novelty also reads."""
+"""A hit's source domain: a layer on the states that novelty also reads, and on the word itself."""
 
-from collections.abc import Mapping, Sequence
+import zlib
+from collections.abc import Iterable, Mapping, Sequence
+from functools import lru_cache
 
 import numpy as np
+import torch
 from torch import Tensor
 
-from spacy_aaas.network.windows import Floats
+from spacy_aaas.lexicon.lemmas import lemma_of
+from spacy_aaas.network.windows import Floats, Ints
+
+# Enough of a word to join "protect" with "protection".
+_STEM = 5
+# A sparse table: each entry adds its weight to one class, for the words with its key.
+NO_WORDS = {
+    "word_keys": torch.zeros(0, dtype=torch.int64),
+    "word_classes": torch.zeros(0, dtype=torch.int64),
+    "word_weights": torch.zeros(0),
+}
+
+
+def word_keys(words: Iterable[str]) -> Ints:
+    """(words, 2): a hash of each one's lemma, and one of its stem."""
+    return np.array(list(map(_keys, words)), dtype=np.int64).reshape(-1, 2)
+
+
+@lru_cache(maxsize=50_000)
+def _keys(word: str) -> tuple[int, ...]:
+    lemma = lemma_of(word.lower(), "VERB").lower()
+    return tuple(zlib.crc32(x.encode(errors="replace")) for x in (lemma, f"{lemma[:_STEM]} "))
+
+
+def entries_with(keys: Ints, sorted_keys: Ints) -> tuple[Ints, Ints]:
+    """Every match of a row of `keys` with an entry of a table: its row, and its entry."""
+    first, stop = (np.searchsorted(sorted_keys, keys.ravel(), side) for side in ("left", "right"))
+    counts = stop - first
+    entries = np.arange(counts.sum()) + (first - counts.cumsum() + counts).repeat(counts)
+    return np.arange(keys.size).repeat(counts) // keys.shape[1], entries
 
 
 class DomainLayer:
@@ -13,17 +45,27 @@ class DomainLayer:
 
     def __init__(self, tensors: Mapping[str, Tensor], domain_of_class: Sequence[str]) -> None:
         self._weight, self._bias = (tensors[name].float().numpy() for name in ("weight", "bias"))
+        self._word_keys, self._word_classes, self._word_weights = (
+            tensors.get(name, empty).numpy() for name, empty in NO_WORDS.items()
+        )
         self.names = list(dict.fromkeys(domain_of_class))
         self._members = np.equal.outer(self.names, domain_of_class).astype(np.float64)
 
-    def of_classes(self, features: Floats) -> Floats:
-        """Probabilities, (targets, classes)."""
+    def logits(self, features: Floats, keys: Ints) -> Floats:
+        """(targets, classes). `keys` are the targets' `word_keys`."""
         # Dot products, unlike a matrix product, sum each row alike whatever the batch.
         products = (features[:, None, None] @ self._weight[..., None])[..., 0, 0]
         logits = (products + self._bias).astype(np.float64)
+        rows, entries = entries_with(keys, self._word_keys)
+        np.add.at(logits, (rows, self._word_classes[entries]), self._word_weights[entries])
+        return logits
+
+    def of_classes(self, features: Floats, keys: Ints) -> Floats:
+        """Probabilities, (targets, classes)."""
+        logits = self.logits(features, keys)
         odds = np.exp(logits - logits.max(axis=1, keepdims=True))
         return odds / odds.sum(axis=1, keepdims=True)
 
-    def of_domains(self, features: Floats) -> Floats:
+    def of_domains(self, features: Floats, keys: Ints) -> Floats:
         """Probabilities, (targets, domains), in the order of `names`."""
-        return np.einsum("tc,dc->td", self.of_classes(features), self._members).clip(max=1)
+        return np.einsum("tc,dc->td", self.of_classes(features, keys), self._members).clip(max=1)

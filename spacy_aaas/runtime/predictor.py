@@ -13,7 +13,7 @@ from spacy_aaas.network.batch import word_grid
 from spacy_aaas.network.checkpoint import Checkpoint
 from spacy_aaas.network.patterns import NULL, Pattern
 from spacy_aaas.network.windows import OTHER, Flags, Floats, Ints, Trait, Window
-from spacy_aaas.runtime.domain_layer import DomainLayer
+from spacy_aaas.runtime.domain_layer import DomainLayer, word_keys
 from spacy_aaas.runtime.interface import Runtime
 from spacy_aaas.runtime.novelty_layer import NoveltyLayer, novelty_features
 
@@ -137,13 +137,17 @@ class Predictor:
         novelty, kept = np.full(scores.shape, np.nan), np.zeros((*scores.shape, 0), np.float32)
         domains, domain_scores = np.zeros(scores.shape, np.int64), np.zeros(scores.shape)
         if reported.any() and (self._novelty or self._domains or selection.with_features):
-            pieces = [windows[i].pieces[word - 1] for i, word in np.argwhere(reported)]
+            hits = np.argwhere(reported).tolist()
+            pieces = [windows[i].pieces[word - 1] for i, word in hits]
             states = self._runtime.describe(encoding, reported, np.array([p[0] for p in pieces]))
             features = novelty_features(states, pieces)
             if self._novelty:
                 novelty[reported] = self._novelty(features)
             if self._domains:
-                found = self._domains.of_domains(features)
+                keys = word_keys(
+                    windows[i].texts[w - 1] if windows[i].texts else "" for i, w in hits
+                )
+                found = self._domains.of_domains(features, keys)
                 domains[reported], domain_scores[reported] = found.argmax(1), found.max(1)
             if selection.with_features:
                 kept = np.zeros((*scores.shape, features.shape[1]), np.float32)

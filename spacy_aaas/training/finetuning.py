@@ -23,11 +23,11 @@ from spacy_aaas.pipeline.metrics import scores_with_interval
 from spacy_aaas.pipeline.parsing import add_parse
 from spacy_aaas.training.calibration import calibrate
 from spacy_aaas.training.datasets.labelled import read_gold
-from spacy_aaas.training.domain_fitting import adapt_domains
+from spacy_aaas.training.domain_fitting import adapt_domains, uses_of
 from spacy_aaas.training.folds import deal, sentence_key
 from spacy_aaas.training.given_targets import as_scored_words, predict_given_targets
 from spacy_aaas.training.loop import train
-from spacy_aaas.training.novelty_fitting import carry_novelty, features_of
+from spacy_aaas.training.novelty_fitting import carry_novelty
 from spacy_aaas.training.steps import configured_steps
 
 # One sentence in this many is held back.
@@ -70,7 +70,7 @@ def finetune(
     coded_words = {span.text.lower() for span, _ in coded}
     tokens = (t for doc in seen for t in doc if is_word(t.text) and t.lower_ not in coded_words)
     words = [token.doc[token.i : token.i + 1] for token in islice(tokens, _CARRIED_WORDS)]
-    earlier_states = features_of(nlp, words) if words else None
+    earlier_uses = uses_of(nlp, words) if words else None
 
     fix_random_seed(seed)
     settings = _settings(training_docs, epochs, seed)
@@ -78,16 +78,15 @@ def finetune(
     for _ in train(generator.shim.trainer, steps, "Training"):
         pass
     weights = generator.shim.checkpoint
-    if earlier_states is not None:
+    if earlier_uses:
         # The small layers were fitted to the earlier states, so they are fitted again.
-        states = features_of(nlp, words)
+        uses = uses_of(nlp, words)
         if earlier.novelty:
-            weights = replace(
-                weights, novelty=carry_novelty(earlier.novelty, earlier_states, states)
-            )
-        coded_states: Any = features_of(nlp, [span for span, _ in coded]) if coded else []
-        pairs = [(row, name) for row, (_, name) in zip(coded_states, coded, strict=True)]
-        weights = adapt_domains(earlier, weights, earlier_states, states, pairs)
+            novelty = carry_novelty(earlier.novelty, earlier_uses.features, uses.features)
+            weights = replace(weights, novelty=novelty)
+        coded_uses = uses_of(nlp, [span for span, _ in coded]) if coded else None
+        names = [name for _, name in coded]
+        weights = adapt_domains(earlier, weights, earlier_uses, uses, coded_uses, names)
     generator.shim.load(replace(weights, calibration=_calibrated(nlp, dev, weights.calibration)))
     nlp.to_disk(folder)
     return {"before": before, "after": _scores(nlp, held_back)}

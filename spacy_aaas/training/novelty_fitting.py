@@ -1,6 +1,6 @@
 """Fits the novelty layer: a ridge regression on the trained encoder's states."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 import torch
@@ -18,12 +18,16 @@ _PENALTIES = (300, 1000, 3000, 10_000, 30_000)
 _TARGETS_AT_ONCE = 400
 
 
-def features_of(nlp: Language, targets: Sequence[Span]) -> np.ndarray:
-    rows, shim = [], generator_in(nlp).shim
+def words_read(nlp: Language, targets: Sequence[Span]) -> Iterator[tuple[str, np.ndarray]]:
+    """The text and the features of each target's most metaphorical word."""
+    shim = generator_in(nlp).shim
     for start in range(0, len(targets), _TARGETS_AT_ONCE):
         words = predict_targets(shim, targets[start : start + _TARGETS_AT_ONCE], with_features=True)
-        rows += [prediction.features[word].copy() for _, prediction, word in words]
-    return np.stack(rows)
+        yield from ((p.texts[word], found.features[word].copy()) for p, found, word in words)
+
+
+def features_of(nlp: Language, targets: Sequence[Span]) -> np.ndarray:
+    return np.stack([features for _, features in words_read(nlp, targets)])
 
 
 def fit_novelty(features: np.ndarray, gold: np.ndarray, is_dev: np.ndarray) -> dict[str, Tensor]:

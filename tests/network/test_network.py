@@ -10,8 +10,13 @@ from transformers import BartModel
 
 from spacy_aaas import AaasError
 from spacy_aaas.network.batch import Batch, Padding, Targets, word_grid
-from spacy_aaas.network.building import new_network, restore_network
-from spacy_aaas.network.checkpoint import Architecture
+from spacy_aaas.network.building import (
+    new_network,
+    restore_network,
+    with_encoder_layers,
+    with_encoder_rank,
+)
+from spacy_aaas.network.checkpoint import Architecture, Checkpoint
 from spacy_aaas.network.decoding import Decoding, generate
 from spacy_aaas.network.loss import compute_loss
 from spacy_aaas.network.optimizing import Update
@@ -123,3 +128,17 @@ def test_network_and_runtime_import_without_spacy():
         "spacy_aaas.runtime.predictor; print({'spacy', 'thinc', 'onnxruntime'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
+
+
+def test_wider_adapters_start_as_the_same_function_and_can_lose_layers(tiny_bart):
+    def gate(weights):
+        stored = Checkpoint.from_bytes(weights.to_bytes(), source="weights")
+        network = restore_network(stored, tiny_bart).eval()
+        logits = network.encode(Batch.of(random_windows(3), CPU))[1].gate
+        return len(network.encoder.layers), logits
+
+    start = random_checkpoint(tiny_bart)
+    wide = with_encoder_rank(start, 24)
+    assert wide.architecture.encoder_rank == 24
+    torch.testing.assert_close(gate(wide), gate(start))
+    assert (gate(wide)[0], gate(with_encoder_layers(wide, 1))[0]) == (2, 1)

@@ -5,7 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from itertools import chain
+from itertools import chain, compress
 from pathlib import Path
 from typing import Any
 
@@ -22,7 +22,7 @@ from spacy_aaas.lexicon.lemmas import lemma_of
 from spacy_aaas.pipeline.judging import predict_passages
 from spacy_aaas.pipeline.loading import generator_in
 from spacy_aaas.pipeline.passages import passages_of
-from spacy_aaas.runtime.domain_layer import DomainLayer
+from spacy_aaas.runtime.domain_layer import DomainLayer, word_keys
 from spacy_aaas.runtime.predictor import Selection
 from spacy_aaas.training.datasets.labelled_sentence import letters_of
 from spacy_aaas.training.datasets.lcc_sources import (
@@ -31,13 +31,18 @@ from spacy_aaas.training.datasets.lcc_sources import (
     read_source_concepts,
 )
 from spacy_aaas.training.datasets.meanings import read_speech_meanings
-from spacy_aaas.training.domain_fitting import DomainExamples, fit_domains, of_domains
-from spacy_aaas.training.novelty_fitting import features_of
+from spacy_aaas.training.domain_fitting import (
+    DomainExamples,
+    Uses,
+    fit_domains,
+    of_domains,
+    uses_of,
+)
 from spacy_aaas.training.saved_models import copy_with_weights, load_without_parser
 from spacy_aaas.training.workflow.corpus_choice import CorpusChoice
-from spacy_aaas.training.workflow.todays_english import WRITTEN
+from spacy_aaas.training.workflow.todays_english import LABELLED, WRITTEN
 
-MEANINGS = Path("corpus/model-labelled/meanings.csv")
+MEANINGS = LABELLED / "meanings"
 # LCC's concepts, then a class for each domain, for the uses that are like none of those.
 _INVENTORY = read_inventory(SOURCE_DOMAINS)
 CLASSES = [*DOMAIN_OF_CONCEPT, *dict.fromkeys(_INVENTORY.values())]
@@ -47,7 +52,13 @@ _SENTENCES_AT_ONCE = 300
 
 
 def add_domains(choice_file: Path, model: Path, todays: Path, output: Path) -> None:
-    choice, nlp = CorpusChoice.read(choice_file), load_without_parser(model)
+    nlp = load_without_parser(model)
+    fitted = fit_domains(domain_examples(CorpusChoice.read(choice_file), nlp, todays))
+    weights = replace(generator_in(nlp).shim.checkpoint, domains=fitted, domain_of_class=CLASSES)
+    copy_with_weights(model, weights, output)
+
+
+def domain_examples(choice: CorpusChoice, nlp: Language, todays: Path) -> list[DomainExamples]:
     written = list(_written_uses(nlp))
     ambiguous = {lemma_of(word.text.lower(), "VERB") for word, _ in written}
     parts = [
@@ -55,17 +66,15 @@ def add_domains(choice_file: Path, model: Path, todays: Path, output: Path) -> N
         _examples(nlp, written, _WRITTEN_WEIGHT),
     ]
     if choice.corpus == "vua":
-        meanings = read_speech_meanings(MEANINGS, choice.path("sotu"), nlp)
-        labelled = [(each.target, str(each.source_domain)) for each in meanings]
-        parts.append(_examples(nlp, labelled, _LABELLED_WEIGHT))
+        meanings = list(read_speech_meanings(MEANINGS, choice.path("sotu"), nlp))
+        uses = uses_of(nlp, [each.target for each in meanings])
+        domains = (each.source_domains for each in meanings)
+        parts.append(of_domains(uses, domains, CLASSES, _LABELLED_WEIGHT))
         marked, unmarked = lcc_training_examples(choice.path("lcc"))
-        parts.append(of_concepts(marked_features(nlp, marked), [e.concept for e in marked], 1.0))
+        parts.append(of_concepts(marked_uses(nlp, marked), [e.concept for e in marked], 1.0))
         first = DomainLayer(fit_domains(parts[-1:]), CLASSES)
         parts.append(located(candidates(nlp, unmarked), unmarked, first))
-    weights = generator_in(nlp).shim.checkpoint
-    copy_with_weights(
-        model, replace(weights, domains=fit_domains(parts), domain_of_class=CLASSES), output
-    )
+    return parts
 
 
 def measure_domains(nlp: Language, folder: Path) -> dict[str, Any]:
@@ -77,7 +86,7 @@ def measure_domains(nlp: Language, folder: Path) -> dict[str, Any]:
         hits = _marked(doc, example)._.metaphors
         given.append(max(hits, key=lambda hit: hit.score).source_domain if hits else None)
     layer = DomainLayer(weights.domains, weights.domain_of_class)
-    concepts = layer.of_classes(marked_features(nlp, examples))[:, : len(DOMAIN_OF_CONCEPT)]
+    concepts = layer.of_classes(*marked_uses(nlp, examples))[:, : len(DOMAIN_OF_CONCEPT)]
     return {
         "sentences": len(examples),
         "accuracy": float(np.mean(concepts.argmax(1) == gold)),
@@ -94,8 +103,8 @@ def lcc_training_examples(folder: Path) -> tuple[list[SourceExample], list[Sourc
     return [s for s in kept if s.place], [s for s in kept if not s.place]
 
 
-def marked_features(nlp: Language, examples: Sequence[SourceExample]) -> np.ndarray:
-    return features_of(nlp, [_marked(nlp.make_doc(each.text), each) for each in examples])
+def marked_uses(nlp: Language, examples: Sequence[SourceExample]) -> Uses:
+    return uses_of(nlp, [_marked(nlp.make_doc(each.text), each) for each in examples])
 
 
 def _marked(doc: Doc, example: SourceExample) -> Span:
@@ -103,40 +112,44 @@ def _marked(doc: Doc, example: SourceExample) -> Span:
     return doc.char_span(*example.place, alignment_mode="expand") or doc[:]
 
 
-def of_concepts(features: np.ndarray, concepts: Sequence[int], weight: float) -> DomainExamples:
+def of_concepts(uses: Uses, concepts: Sequence[int], weight: float) -> DomainExamples:
     allowed = np.eye(len(CLASSES), dtype=bool)[list(concepts)]
-    return DomainExamples(features, allowed, np.full(len(concepts), weight, np.float32))
+    return DomainExamples(*uses, allowed, np.full(len(concepts), weight, np.float32))
 
 
-def candidates(nlp: Language, examples: Sequence[SourceExample]) -> Iterator[np.ndarray]:
-    """The features of each sentence's hits."""
+def candidates(nlp: Language, examples: Sequence[SourceExample]) -> Iterator[Uses]:
+    """Each sentence's hits, and its near misses."""
     shim = generator_in(nlp).shim
-    selection = Selection(generator_in(nlp).threshold, content_only=True, with_features=True)
+    selection = Selection(generator_in(nlp).threshold / 2, content_only=True, with_features=True)
     for start in range(0, len(examples), _SENTENCES_AT_ONCE):
         docs = [nlp.make_doc(each.text) for each in examples[start : start + _SENTENCES_AT_ONCE]]
-        found: dict[int, list[np.ndarray]] = {id(doc): [] for doc in docs}
+        found: dict[int, tuple[list[np.ndarray], list[str]]] = {id(doc): ([], []) for doc in docs}
         passages = [passage for doc in docs for passage in passages_of(doc, shim.splitter)]
         for passage, prediction in predict_passages(shim, passages, selection):
-            found[id(passage.doc)] += list(prediction.features[prediction.reported])
-        yield from map(np.array, found.values())
+            features, texts = found[id(passage.doc)]
+            features += list(prediction.features[prediction.reported])
+            texts += compress(passage.texts, prediction.reported)
+        yield from (
+            Uses(np.array(features), word_keys(texts)) for features, texts in found.values()
+        )
 
 
 def located(
-    hits: Iterable[np.ndarray], examples: Sequence[SourceExample], layer: DomainLayer
+    hits: Iterable[Uses], examples: Sequence[SourceExample], layer: DomainLayer
 ) -> DomainExamples:
     """Where the metaphor is not marked, take the hit that best fits the sentence's concept."""
-    chosen = [
-        (features[layer.of_classes(features)[:, example.concept].argmax()], example.concept)
-        for features, example in zip(hits, examples, strict=True)
-        if len(features)
-    ]
-    features, concepts = zip(*chosen, strict=True)
-    return of_concepts(np.stack(features), concepts, _UNMARKED_WEIGHT)
+    chosen = []
+    for uses, example in zip(hits, examples, strict=True):
+        if len(uses.keys):
+            best = layer.of_classes(*uses)[:, example.concept].argmax()
+            chosen.append((uses.features[best].copy(), uses.keys[best], example.concept))
+    features, keys, concepts = zip(*chosen, strict=True)
+    return of_concepts(Uses(np.stack(features), np.stack(keys)), concepts, _UNMARKED_WEIGHT)
 
 
 def _examples(nlp: Language, uses: Sequence[tuple[Span, str]], weight: float) -> DomainExamples:
     spans, domains = zip(*uses, strict=True)
-    return of_domains(features_of(nlp, spans), domains, CLASSES, weight)
+    return of_domains(uses_of(nlp, spans), ({name} for name in domains), CLASSES, weight)
 
 
 def _listed_uses(nlp: Language, todays: Path, ambiguous: set[str]) -> Iterator[tuple[Span, str]]:
