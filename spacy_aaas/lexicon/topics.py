@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 from functools import cache, lru_cache
+from itertools import pairwise
 
 from spacy_aaas.lexicon.domains import TARGET_DOMAINS, listed_domain, read_inventory
 from spacy_aaas.lexicon.function_words import FUNCTION_WORDS
@@ -72,10 +73,25 @@ def kind_of_topic(words: str) -> str:
 
 
 def target_domain(topic: str, inventory: Mapping[str, str] | None = None) -> str | None:
-    """By the topic's last listed word, which in "tax burden" or "oil price" is the head."""
-    words = re.findall(r"\w[\w.-]*", topic)
-    found = (listed_domain(inventory or _shipped(), word, "NOUN") for word in reversed(words))
-    return next(filter(None, found), None)
+    """By the topic's last listed word, which in "tax burden" or "oil price" is the head.
+
+    A listed pair, such as "social-security", counts before its second word.
+    """
+    return _domain_in(inventory, topic) if inventory else _shipped_domain(topic)
+
+
+@lru_cache(maxsize=50_000)
+def _shipped_domain(topic: str) -> str | None:
+    return _domain_in(_shipped(), topic)
+
+
+def _domain_in(inventory: Mapping[str, str], topic: str) -> str | None:
+    words = re.findall(r"\w[\w.-]*", topic.lower())
+    for before, word in reversed(list(pairwise(["", *words]))):
+        pairs = (inventory.get(f"{before}-{form}") for form in (word, lemma_of(word, "NOUN")))
+        if domain := next(filter(None, pairs), None) or listed_domain(inventory, word, "NOUN"):
+            return domain
+    return None
 
 
 def mapping_of(target: str | None, source: str | None) -> str | None:

@@ -50,10 +50,10 @@ def _details_by_word(
     passage: Passage, prediction: WindowPrediction, hits: list[int], shim: NetworkShim
 ) -> dict[int, dict[str, Any]]:
     details, names = {}, shim.predictor.domain_names
-    surroundings = Surroundings(passage, prediction)
+    surroundings = Surroundings(passage, prediction) if names else None
     for word, found in _found_by_word(passage, prediction, hits, shim.pattern).items():
         pos = WORD_CLASSES[prediction.classes[word]]
-        if not names:
+        if surroundings is None:
             found["source_domain"] = shim.domains.of(passage.texts[word], pos)
         elif pos != "OTHER" and (domain := names[prediction.domains[word]]) != NO_DOMAIN:
             use = _use(word, found, domain)

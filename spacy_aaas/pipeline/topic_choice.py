@@ -1,27 +1,32 @@
 """Chooses the word that a hit is about, by the learnt weights of each near word's cues."""
 
-import json
 import math
-from functools import cache
-from pathlib import Path
+from collections.abc import Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
-from spacy_aaas.lexicon.topics import describes_people, kind_of_topic, topic_role
+from spacy_aaas.lexicon.lemmas import lemma_of
+from spacy_aaas.lexicon.topics import describes_people, kind_of_topic, target_domain, topic_role
 from spacy_aaas.network.windows import WORD_CLASSES
+from spacy_aaas.pipeline import cues
+from spacy_aaas.pipeline.cues import Cue, Fact
 from spacy_aaas.pipeline.passages import Passage
 from spacy_aaas.runtime.predictor import WindowPrediction
 
-_CUE_WEIGHTS = Path(__file__).parent / "shipped" / "topic-cues.json"
-# In words, on either side of the hit.
-_REACH = 12
+# In words, on either side of the hit: how far a topic is sought, and how far the path to it counts.
+_REACH, _PATH = 12, 6
 # Below this the topic would be a guess.
 _MIN_PROBABILITY = 0.45
-_DISTANCES = ("", "1", "2", "3", "4", "5", "5", *["7"] * 3, *["10"] * 3)
 _MARKS = frozenset(",;:()—–") | {"--"}
 _LINKS = frozenset("of for in to on with from by against and or".split())
 _DETERMINERS = frozenset("the a an our their his her its my your this that these those".split())
 
-Cue = tuple[str, ...]
+
+class _Noun(NamedTuple):
+    kind: str
+    link: str  # The preposition or the like before it.
+    governor: int  # The word before that.
+    facts: Fact
 
 
 class Use(NamedTuple):
@@ -41,81 +46,89 @@ class Surroundings:
         self._texts = texts = passage.texts
         self._classes = [WORD_CLASSES[number] for number in prediction.classes.tolist()]
         self._is_metaphor = (prediction.gate > 0).tolist()
-        self._joins_next = prediction.joins_next.tolist()
-        self._nouns: dict[int, tuple[str, str, int]] = {}
-        link, governor = "none", -1
+        self._shapes = list(map(_shape, texts, self._classes))
+        self._nouns: dict[int, _Noun] = {}
+        link, governor, joins_next = "none", -1, prediction.joins_next.tolist()
         for i, (text, pos) in enumerate(zip(texts, self._classes, strict=True)):
             if pos in ("NOUN", "ADJ"):
                 kind = kind_of_topic(text)
                 if kind != "pronoun" and (pos == "NOUN" or kind == "listed"):
                     is_owner = i + 1 < len(texts) and texts[i + 1] in ("'s", "’s")
-                    self._nouns[i] = kind, "'s" if is_owner else link, governor
+                    facts = cues.of_word, text, pos, self._worth(i), joins_next[i]
+                    self._nouns[i] = _Noun(kind, "'s" if is_owner else link, governor, facts)
             elif text not in _DETERMINERS:
                 link, governor = text if text in _LINKS else pos if pos == "VERB" else "none", i - 1
 
     def topic_of(self, use: Use) -> int | None:
-        weight = _weights().get
-        odds = {
-            word: math.exp(sum([weight(cue, 0.0) for cue in cues]))
-            for word, cues in self.options(use).items()
-        }
+        odds = {word: math.exp(sum(map(cues.weight_of, facts))) for word, facts in self._facts(use)}
         best = max(odds, key=odds.__getitem__)
-        return best if odds[best] >= _MIN_PROBABILITY * sum(odds.values()) else None
+        if best is None:
+            return None
+        # Words of one domain, as in "taxes and tariffs", are no rivals.
+        domain = self._domain(best)
+        alike = (i for i in odds if domain and i is not None and self._domain(i) == domain)
+        is_sure = sum(odds[i] for i in {best, *alike}) >= _MIN_PROBABILITY * sum(odds.values())
+        return best if is_sure else None
 
     def options(self, use: Use) -> dict[int | None, list[Cue]]:
         """Each possible topic's cues. None is the option that the sentence names no topic."""
-        hit, texts, described = use.word, self._texts, str(describes_people(use.source_domain))
-        pos = self._classes[hit] + " direct" * use.is_direct
+        return {
+            word: [cue for fact in facts for cue in cues.cues_of(fact)]
+            for word, facts in self._facts(use)
+        }
+
+    def _facts(self, use: Use) -> Iterator[tuple[int | None, tuple[Fact, ...]]]:
+        hit, texts, hit_class = use.word, self._texts, self._classes[use.word]
+        pos, lemma = hit_class + " direct" * use.is_direct, lemma_of(texts[hit].lower(), "VERB")
         arguments = {"subject": use.subject or range(0), "object": use.object or range(0)}
         subject, object_ = (" ".join(texts[a.start : a.stop]) or None for a in arguments.values())
-        by_rule = topic_role(self._classes[hit], use.is_direct, use.source_domain, subject, object_)
-        frame = [kind_of_topic(words) if words else "none" for words in (subject, object_)]
+        by_rule = topic_role(hit_class, use.is_direct, use.source_domain, subject, object_)
+        frame = tuple(kind_of_topic(words) if words else "none" for words in (subject, object_))
         ruled = arguments[by_rule][-1] if by_rule else None
         rule_says = "nothing" if ruled is None else self._worth(ruled)
-        options: dict[int | None, list[Cue]] = {
-            None: [("none", pos), ("none", pos, *frame), ("none, rule", rule_says)]
-        }
+        shared = hit_class, pos, frame, rule_says, describes_people(use.source_domain)
+        yield None, ((cues.of_no_topic, pos, frame, rule_says, lemma),)
         for side, step in (("before", -1), ("after", 1)):
-            n_marks = n_nouns = 0
+            n_marks, n_nouns, path = 0, 0, ""
             for i in range(hit + step, -1 if step < 0 else len(texts), step):
                 n_marks += texts[i] in _MARKS
-                if i not in self._nouns:
-                    continue
-                (kind, link, governor), distance = self._nouns[i], abs(i - hit)
-                role = _role(i, link, governor, hit, arguments)
-                if distance <= _REACH or role in arguments:
-                    is_argument = "argument" if role in arguments else "other"
-                    options[i] = [
-                        ("role", role, pos),
-                        ("frame", role, self._classes[hit], *frame),
-                        ("described", role, frame[0], described),
-                        ("rule", "chose it" if i == ruled else role, rule_says),
-                        ("word", is_argument, self._classes[i], self._worth(i)),
-                        ("kind", role, kind),
-                        ("place", self._classes[hit], side, _DISTANCES[min(distance, _REACH)]),
-                        ("link", is_argument, side, link),
-                        ("between", is_argument, side, "marks", "012"[min(n_marks, 2)]),
-                        ("between", is_argument, side, "nouns", "012"[min(n_nouns, 2)]),
-                        ("modifier", is_argument, str(self._joins_next[i])),
-                    ]
-                n_nouns += not self._is_metaphor[i]
-        return options
+                if noun := self._nouns.get(i):
+                    role, distance = _role(i, noun, hit, arguments), abs(i - hit)
+                    kind = "argument" if role in arguments else "other"
+                    if distance <= _REACH or role in arguments:
+                        between = min(distance, _REACH), min(n_marks, 2), min(n_nouns, 2)
+                        facts = (
+                            (cues.of_role, role, i == ruled, noun.kind, *shared),
+                            (*noun.facts, kind),
+                            (cues.of_place, hit_class, kind, side, noun.link, *between),
+                            (cues.of_path, pos, side, path if distance <= _PATH else "far"),
+                            (cues.of_hit, lemma, role, side, noun.link),
+                        )
+                        yield i, facts
+                    n_nouns += not self._is_metaphor[i]
+                path += self._shapes[i]
+
+    def _domain(self, word: int) -> str | None:
+        return target_domain(self._texts[word])
 
     def _worth(self, word: int) -> str:
         """A word that is itself a metaphor, as "wave" in "a wave hit them", is seldom the topic."""
         return kind_of_topic(self._texts[word]) + " metaphor" * self._is_metaphor[word]
 
 
-def _role(word: int, link: str, governor: int, hit: int, arguments: dict[str, range]) -> str:
+@lru_cache(maxsize=50_000)
+def _shape(text: str, pos: str) -> str:
+    """What a word adds to the path from a hit to a noun."""
+    if pos in ("ADJ", "ADV") or text in _DETERMINERS:
+        return ""
+    return f"{text.lower().replace('|', '') if pos == 'OTHER' else pos} "
+
+
+def _role(word: int, noun: _Noun, hit: int, arguments: dict[str, range]) -> str:
+    is_linked = noun.link in _LINKS
     for role, words in arguments.items():
         if word in words:
             return role
-        if governor in words and link in _LINKS:
-            return f"{'of' if link == 'of' else 'after'} {role}"
-    return "after hit" if governor == hit and link in _LINKS else "other"
-
-
-@cache
-def _weights() -> dict[Cue, float]:
-    stored = json.loads(_CUE_WEIGHTS.read_bytes())["weights"]
-    return {tuple(cue.split("|")): weight for cue, weight in stored.items()}
+        if is_linked and noun.governor in words:
+            return f"{'of' if noun.link == 'of' else 'after'} {role}"
+    return "after hit" if is_linked and noun.governor == hit else "other"

@@ -10,6 +10,7 @@ from helpers import hit
 from spacy.tokens import DocBin
 
 from spacy_aaas import AaasError, Results
+from spacy_aaas.lexicon.topics import target_domain
 
 FLOOD = "A flood of immigrants hit the city."
 
@@ -125,3 +126,11 @@ def test_a_paraphraser_that_cannot_be_had_names_the_setting(tiny_model, tmp_path
     pipe = nlp.get_pipe("metaphor_generator")
     with pytest.raises(AaasError, match='set "paraphraser" to a folder'):
         pipe.paraphrase(pipe.judge([nlp("Go")[:1]]))
+
+
+@pytest.mark.parametrize(
+    ("topic", "domain"),
+    [("Social Security", "poverty"), ("national security", "war"), ("tax rates", "taxation")],
+)
+def test_a_listed_name_of_two_words_counts_before_its_last_word(topic, domain):
+    assert target_domain(topic) == domain

@@ -20,20 +20,26 @@ def test_the_fitted_cues_follow_the_labels_and_not_the_rule(nlp, tmp_path):
 
 def test_labels_are_placed_by_characters(tmp_path):
     (tmp_path / "a.txt").write_text("Well-paid work is drying up.")
-    rows = (
-        "speech,start_char,source_domain,topic_start_chars\na.txt,18,water,5 10\na.txt,25,height,"
-    )
-    (tmp_path / "m.csv").write_text(rows)
-    first, second = read_speech_meanings(tmp_path / "m.csv", tmp_path, spacy.blank("en"))
-    topics = {first.target.doc[i].text for i in first.topics}
-    assert (first.target.text, first.source_domain, topics) == ("drying", "water", {"paid", "work"})
-    assert (second.target.text, second.topics) == ("up", set())
+    rows = [
+        "speech,start_char,source_domain,topic_start_chars,target_domains",
+        "a.txt,25,height,,",
+        "a.txt,18,water weather,5 10,money work/economy",
+        "a.txt,15,literal,,",
+    ]
+    (tmp_path / "m.csv").write_text("\n".join(rows))
+    first, second = read_speech_meanings(tmp_path, tmp_path, spacy.blank("en"))
+    topics = {first.target.doc[i].text: names for i, names in first.topics.items()}
+    assert (first.target.text, first.source_domains) == ("drying", ["water", "weather"])
+    assert topics == {"paid": ["money"], "work": ["work", "economy"]}
+    assert (second.target.text, second.topics) == ("up", {})
 
 
 def test_the_labelled_speeches_are_not_those_that_test_and_name_known_domains():
-    labelled, tested = (
-        list(csv.DictReader((ROOT / name).read_text().splitlines()))
-        for name in ("corpus/model-labelled/meanings.csv", "docs/mapping-sample.csv")
-    )
+    def rows(pattern):
+        files = ROOT.glob(pattern)
+        return [row for file in files for row in csv.DictReader(file.read_text().splitlines())]
+
+    labelled, tested = rows("corpus/model-labelled/meanings/*.csv"), rows("docs/mapping-sample.csv")
     assert not {row["speech"] for row in labelled} & {row["speech"] for row in tested}
-    assert {row["source_domain"] for row in labelled} <= {*read_inventory(SOURCE_DOMAINS).values()}
+    named = {name for row in labelled for name in row["source_domain"].split()}
+    assert named - {*read_inventory(SOURCE_DOMAINS).values()} == {"literal"}

@@ -1,6 +1,7 @@
 """Fits the weights that choose a hit's topic. They serve every model."""
 
 from collections.abc import Sequence
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
@@ -9,10 +10,11 @@ from spacy.language import Language
 
 from spacy_aaas.files.writing import write_json
 from spacy_aaas.lexicon.topics import target_domain
+from spacy_aaas.pipeline.cues import Cue
 from spacy_aaas.pipeline.judging import predict_targets
 from spacy_aaas.pipeline.loading import generator_in
 from spacy_aaas.pipeline.token_records import use_of
-from spacy_aaas.pipeline.topic_choice import Cue, Surroundings
+from spacy_aaas.pipeline.topic_choice import Surroundings
 from spacy_aaas.training.datasets.meanings import (
     Meaning,
     read_speech_meanings,
@@ -24,7 +26,9 @@ from spacy_aaas.training.workflow.source_domains import MEANINGS
 from spacy_aaas.training.workflow.todays_english import WRITTEN
 
 FORMAT_VERSION = 1
-_PENALTY = 1.5
+_PENALTY = 1.0
+# A weight under this changes no choice that matters, and most are.
+_MIN_WEIGHT = 0.1
 # The speeches have few plain sentences, and few similes.
 _WRITTEN_TIMES = 4
 
@@ -39,7 +43,8 @@ def fit_topics(choice_file: Path, model: Path, output: Path) -> None:
     choices = choices_of(nlp, list(read_speech_meanings(MEANINGS, speeches, nlp)))
     written = choices_of(nlp, list(read_written_topics(WRITTEN / "topics.txt", nlp)))
     fitted = fit_cues(choices + written * _WRITTEN_TIMES)
-    weights = {"|".join(cue): round(weight, 2) for cue, weight in sorted(fitted.items())}
+    kept = sorted((cue, weight) for cue, weight in fitted.items() if abs(weight) >= _MIN_WEIGHT)
+    weights = {"|".join(cue): round(weight, 2) for cue, weight in kept}
     write_json(output, {"format_version": FORMAT_VERSION, "weights": weights}, indent=0)
 
 
@@ -49,7 +54,10 @@ def choices_of(nlp: Language, meanings: Sequence[Meaning]) -> list[Choice]:
     words = predict_targets(shim, [meaning.target for meaning in meanings])
     for meaning, (passage, prediction, word) in zip(meanings, words, strict=True):
         options = Surroundings(passage, prediction).options(use_of(passage, prediction, word, shim))
-        domains = {target_domain(passage.doc[i].text) for i in meaning.topics} - {None}
+        named = (
+            names or [target_domain(passage.doc[i].text)] for i, names in meaning.topics.items()
+        )
+        domains = set(chain(*named)) - {None}
         right = {
             i
             for i in options
