@@ -65,6 +65,9 @@ def main(
     tagger_f1: Annotated[
         float | None, typer.Option(help="What `spacy project run baseline` scored on VUA all-POS.")
     ] = None,
+    other_python: Annotated[
+        Path | None, typer.Option(help="Also time the release that this Python has installed.")
+    ] = None,
 ) -> None:
     files = sorted(folder.glob("*.txt"))
     if not files:
@@ -73,7 +76,7 @@ def main(
         scratch = Path(name)
         os.environ["AAAS_CACHE"] = str(scratch / "cache")
         report_start_up(scratch)
-        points = report_speed(files, characters, tagger_f1, scratch)
+        points = report_speed(files, characters, tagger_f1, other_python, scratch)
         if scale:
             report_scaling(files, scratch)
     if plot:
@@ -99,7 +102,11 @@ def report_start_up(scratch: Path) -> None:
 
 
 def report_speed(
-    files: list[Path], characters: int, tagger_f1: float | None, scratch: Path
+    files: list[Path],
+    characters: int,
+    tagger_f1: float | None,
+    other_python: Path | None,
+    scratch: Path,
 ) -> dict[str, tuple[float, float]]:
     """Gives the speed and the F1 of each system whose F1 is known."""
     excerpts = scratch / "excerpts"
@@ -107,8 +114,10 @@ def report_speed(
     chosen = files[:: max(1, len(files) // EXCERPTS)][:EXCERPTS]
     for file in chosen:
         (excerpts / file.name).write_text(read_text(file)[: characters // len(chosen)], "utf-8")
-    results = json.loads(python(Path(__file__).with_name("throughput.py"), excerpts).output)
+    script = Path(__file__).with_name("throughput.py")
+    results = json.loads(python(script, excerpts, *filter(None, [other_python])).output)
     print(f"{results.pop('words'):,} words, {results.pop('threads')} threads")
+    print(f"Source domains, topics and mappings add {results.pop('cost_of_meanings'):.1%}.")
     baseline = results[BASELINE]["words_per_second"]
     f1 = {name: shipped_f1(size) for size, name in SIZES.items()}
     f1 |= {name: tagger_f1 for name in results if "tagger" in name and tagger_f1}
