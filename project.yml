@@ -35,7 +35,9 @@ workflows:
      broaden, domains, novelty, evaluate, package, summary]
   # After `distilled`.
   second-teacher: [teach-today, label-today, distil-today, novelty, evaluate, package, summary]
-  # After `second-teacher`, whose scored text it learns from.
+  # After `second-teacher`.
+  refined: [refine, novelty, evaluate, package, summary]
+  # After `refined`.
   small: [distil-small, evaluate-small]
   baseline: [fetch, convert, train-baseline]
   paper: [fetch, parser, convert, moh-x, trofi, augmentation, vua-verb, search, vua-search]
@@ -162,7 +164,7 @@ commands:
       - "training/${vars.corpus}/distilled"
 
   - name: convert-today
-    help: "Write the corpora of today's English, and our contrastive pairs, as .spacy files"
+    help: "Write the corpora of today's English, and our model-written and model-labelled text, as .spacy files"
     script:
       - >-
         python -m spacy_aaas.cli.step todays_english:convert assets/${vars.corpus}.json
@@ -171,6 +173,7 @@ commands:
       - "assets/${vars.corpus}.json"
       - "corpus/${vars.corpus}"
       - "corpus/model-written"
+      - "corpus/model-labelled"
     outputs:
       - "corpus/${vars.corpus}-today"
 
@@ -248,12 +251,34 @@ commands:
     outputs:
       - "training/${vars.corpus}/calibrated"
 
+  - name: refine
+    help: "Train that model on a language model's labels too, then calibrate it and fit its source domains"
+    script:
+      - >-
+        python -m spacy_aaas.cli.step broadening_steps:broaden training/${vars.corpus}/taught
+        corpus/${vars.corpus}-today training/${vars.corpus}/refined '${vars.parser}' --recipe refined
+      - >-
+        python -m spacy_aaas calibrate training/${vars.corpus}/refined
+        corpus/${vars.corpus}/dev.spacy -o training/${vars.corpus}/refined
+      - >-
+        python -m spacy_aaas.cli.step source_domains:add_domains assets/${vars.corpus}.json
+        training/${vars.corpus}/refined corpus/${vars.corpus}-today training/${vars.corpus}/calibrated
+    deps:
+      - "training/${vars.corpus}/taught"
+      - "corpus/${vars.corpus}-today"
+    outputs:
+      - "training/${vars.corpus}/calibrated"
+
   - name: distil-small
-    help: "Train the small model on the same scores, then fit its probabilities, domains and novelty"
+    help: "Train the small model on the same scores and labels, then fit its probabilities, domains and novelty"
     script:
       - >-
         python -m spacy_aaas.cli.step broadening_steps:distil_small training/${vars.corpus}/todays-text
-        training/${vars.corpus}/todays-labelled training/${vars.corpus}/small '${vars.small_encoder}'
+        training/${vars.corpus}/todays-labelled training/${vars.corpus}/small-base '${vars.small_encoder}'
+      - >-
+        python -m spacy_aaas.cli.step broadening_steps:broaden training/${vars.corpus}/small-base
+        corpus/${vars.corpus}-today training/${vars.corpus}/small '${vars.parser}' --recipe shortened
+        --teacher training/${vars.corpus}/taught
       - >-
         python -m spacy_aaas calibrate training/${vars.corpus}/small
         corpus/${vars.corpus}/dev.spacy -o training/${vars.corpus}/small
@@ -265,6 +290,7 @@ commands:
         training/${vars.corpus}/small metrics/${vars.corpus}-small-novelty.json
     deps:
       - "training/${vars.corpus}/todays-labelled"
+      - "corpus/${vars.corpus}-today"
     outputs:
       - "training/${vars.corpus}/small"
 

@@ -16,7 +16,12 @@ from scipy.special import expit, logit
 from spacy.tokens import Doc
 
 from spacy_aaas.annotations.gold import METAPHOR
-from spacy_aaas.network.building import with_encoder_rank, with_light_decoder, with_traits
+from spacy_aaas.network.building import (
+    with_encoder_layers,
+    with_encoder_rank,
+    with_light_decoder,
+    with_traits,
+)
 from spacy_aaas.network.checkpoint import GATE_ALONE, Checkpoint
 from spacy_aaas.network.devices import choose_device
 from spacy_aaas.network.patterns import UNKNOWN
@@ -45,6 +50,7 @@ class Pass(NamedTuple):
     learn_rate: float
     batch_pieces: int = 640
     encoder_rank: int = 0  # Narrower adapters are widened to this.
+    encoder_layers: int | None = None  # How many are kept, if not all.
 
 
 UNLABELLED = "unlabelled"
@@ -65,6 +71,11 @@ def _for_epochs(*epochs: float, **changes: float) -> dict[str, Share]:
     return {name: share._replace(epochs=n, **changes) for (name, share), n in shares}
 
 
+_REFINED = _for_epochs(2, 4, 3, 0.6, 1, 2, 3) | {
+    "forums": Share(epochs=2, weight=1, salience_weight=1.5, own_say=0.2),
+    "phrases": Share(epochs=2, weight=1.2, salience_weight=1.5, own_say=0.2),
+    "words": Share(epochs=2, weight=1.5, salience_weight=0.2),
+}
 PASSES = {
     # A higher rate, or less weight on the model's own labels, costs two points on VUA.
     "wide": Pass(_WIDE, learn_rate=2.5e-4),
@@ -79,17 +90,9 @@ PASSES = {
         learn_rate=4e-4,
         batch_pieces=832,
     ),
-    "refined": Pass(
-        _for_epochs(2, 4, 3, 0.6, 1, 2, 3)
-        | {
-            "forums": Share(epochs=2, weight=1, salience_weight=1.5, own_say=0.2),
-            "phrases": Share(epochs=2, weight=1.2, salience_weight=1.5, own_say=0.2),
-            "words": Share(epochs=2, weight=1.5, salience_weight=0.2),
-        },
-        learn_rate=4e-4,
-        batch_pieces=832,
-        encoder_rank=32,
-    ),
+    "refined": Pass(_REFINED, learn_rate=4e-4, batch_pieces=832, encoder_rank=32),
+    # For the small model.
+    "shortened": Pass(_REFINED, 1e-3, batch_pieces=1152, encoder_rank=48, encoder_layers=4),
     "small": Pass(
         _for_epochs(3.5, 4, 3, 1, 3, 3, 5)
         | {UNLABELLED: Share(epochs=1.4, weight=1, salience_weight=1.5)},
@@ -162,6 +165,8 @@ def broaden(
     steps = steps_of(corpora, recipe)
     torch.manual_seed(0)
     start = with_light_decoder(with_traits(replace(start, calibration=GATE_ALONE)))
+    if recipe.encoder_layers:
+        start = with_encoder_layers(start, recipe.encoder_layers)
     start = with_encoder_rank(start, recipe.encoder_rank)
     trainer = Trainer(start, base, choose_device("auto"), quantise=True)
     for _ in train(trainer, steps, "Broadening", progress):

@@ -55,11 +55,13 @@ def test_the_steps_teach_both_sizes_every_trait(
     shares = {"model-written": broadening.Share(80, 1), "unlabelled": broadening.Share(2, 1)}
     for name in broadening.PASSES:
         rate = 0.004 if name == "small" else 0.01
-        monkeypatch.setitem(broadening.PASSES, name, broadening.Pass(shares, rate, batch_pieces=40))
+        quick = {"shares": shares, "learn_rate": rate, "batch_pieces": 40}
+        quick |= {"encoder_layers": 1} if name == "shortened" else {}
+        monkeypatch.setitem(broadening.PASSES, name, broadening.PASSES[name]._replace(**quick))
     unlabelled = ["Hope faded at once.", "A cold wind blew.", "The night was a blanket."]
     monkeypatch.setattr(steps, "unlabelled_sentences", lambda nlp, *_, seed: nlp.pipe(unlabelled))
-    wide, teacher, text, labelled, small = (
-        tmp_path / name for name in ("wide", "teacher", "text", "labelled", "small")
+    wide, teacher, text, labelled, small, short = (
+        tmp_path / name for name in ("wide", "teacher", "text", "labelled", "small", "short")
     )
     steps.broaden(tiny_model, today, wide, "en_core_web_sm")
     steps.teach(tiny_model, today, teacher, str(tiny_roberta))
@@ -70,8 +72,9 @@ def test_the_steps_teach_both_sizes_every_trait(
     assert [scored_text.TEACHER in doc.user_data for doc in scored] == [False, True]
     steps.distil(wide, text, labelled, model)
     steps.distil_small(text, labelled, small, str(save_bert(tmp_path / "bert", PAIRS)))
+    steps.broaden(small, today, short, "en_core_web_sm", "shortened", teacher=model)
 
-    for nlp in map(load_without_parser, (model, small)):
+    for nlp in map(load_without_parser, (model, small, short)):
         nlp.get_pipe("metaphor_generator").cfg["threshold"] = 0.5
         (hit,) = nlp("The dog ran like a river.")._.metaphors
         assert hit.subject.text == "dog"

@@ -41,9 +41,18 @@ _CORPUS = "corpus"
 _TAUGHT_SHARES = {UNLABELLED: 0.42, "lcc": 0.25, "vua": 0.0, "model-written": 0.0, "scenes": 0.0}
 
 
-def broaden(model: Path, todays: Path, output: Path, parser: str, recipe: str = "wide") -> None:
+def broaden(
+    model: Path,
+    todays: Path,
+    output: Path,
+    parser: str,
+    recipe: str = "wide",
+    teacher: Path | None = None,
+) -> None:
+    """`teacher` is the pipeline that scores the words first, where that is not `model` itself."""
     shim = _shim_to_start_from(model, output)
-    docs = _scored_gold(shim, todays, PASSES[recipe], load_parser(parser))
+    scoring = generator_in(load_without_parser(teacher)).shim if teacher else shim
+    docs = _scored_gold(scoring, todays, PASSES[recipe], load_parser(parser))
     copy_with_weights(model, _trained(shim, docs, PASSES[recipe], output), output)
 
 
