@@ -10,6 +10,7 @@ from spacy_aaas.annotations.sentences import sentences_of
 from spacy_aaas.lexicon.function_words import FUNCTION_WORDS
 from spacy_aaas.lexicon.lemmas import is_known, lemma_of
 from spacy_aaas.lexicon.opposites import are_opposite
+from spacy_aaas.lexicon.plain_words import is_plain_word_for
 from spacy_aaas.network.windows import Floats
 from spacy_aaas.pipeline.judging import PredictedWord, predict_targets
 from spacy_aaas.pipeline.shim import NetworkShim
@@ -19,6 +20,8 @@ from spacy_aaas.runtime.paraphraser import Candidate, Paraphraser, WordInContext
 
 # What a candidate adds to its log-probability for being like the target: as a word, and in use.
 _LIKENESS, _LIKENESS_IN_USE = 3.5, 15.0
+# And for being listed as a plain word for the target.
+_LISTED = 3.0
 # What it loses for being a metaphor itself, and further for being a salient one.
 _METAPHOR, _SALIENT_METAPHOR = 2.3, 0.5
 # Only this many of the best are kept and scored, each with this many words on either side.
@@ -92,6 +95,7 @@ def _ranked(metaphor: Metaphor, candidates: Sequence[Candidate]) -> dict[str, fl
         is_word = len(word) > 1 and is_known(word) and (word in FUNCTION_WORDS) == (pos == "OTHER")
         if is_other and is_word and word not in scores and not are_opposite(word, target, pos):
             scores[word] = candidate.log_probability + _LIKENESS * candidate.likeness
+            scores[word] += _LISTED * is_plain_word_for(word, target)
     return dict(sorted(scores.items(), key=lambda item: -item[1])[:_N_SCORED])
 
 
