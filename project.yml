@@ -37,7 +37,7 @@ workflows:
   second-teacher: [teach-today, label-today, distil-today, novelty, evaluate, package, summary]
   # After `second-teacher`.
   refined: [refine, novelty, evaluate, package, summary]
-  # After `refined`.
+  # After `second-teacher`, whose scored text it learns from.
   small: [distil-small, evaluate-small]
   baseline: [fetch, convert, train-baseline]
   paper: [fetch, parser, convert, moh-x, trofi, augmentation, vua-verb, search, vua-search]

@@ -15,9 +15,8 @@ from spacy_aaas.runtime.domain_layer import NO_WORDS, DomainLayer, entries_with,
 from spacy_aaas.training.novelty_fitting import words_read
 
 _STEPS = 80
-_PENALTY = 60.0
-# A word's own weights are in units this large, so the penalty holds them back far less.
-_WORD_UNIT = 16.0
+# On the weights of the states, on those when a user's few labels are to move them, and on a word's.
+_PENALTY, _ADAPTING_PENALTY, _WORD_PENALTY = 200.0, 20.0, 0.125
 
 
 class Uses(NamedTuple):
@@ -40,7 +39,9 @@ def uses_of(nlp: Language, targets: Sequence[Span]) -> Uses:
 
 
 def fit_domains(
-    parts: Sequence[DomainExamples], start: dict[str, Tensor] | None = None
+    parts: Sequence[DomainExamples],
+    start: dict[str, Tensor] | None = None,
+    penalty: float = _PENALTY,
 ) -> dict[str, Tensor]:
     """The penalty holds the layer near `start`, or near zero."""
     examples = DomainExamples(*map(np.concatenate, zip(*parts, strict=True)))
@@ -56,7 +57,8 @@ def fit_domains(
         offsets += torch.from_numpy(DomainLayer(start, []).logits(*examples[:2]))
     keys, classes = _pairs_seen(examples)
     rows, entries = map(torch.from_numpy, entries_with(examples.keys, keys.numpy()))
-    of_words = torch.zeros(len(keys), requires_grad=True)
+    # In this unit one penalty serves both, and the optimizer needs fewer steps.
+    of_words, unit = torch.zeros(len(keys), requires_grad=True), (penalty / _WORD_PENALTY) ** 0.5
     optimizer = torch.optim.LBFGS(
         [weight, bias, of_words], max_iter=_STEPS, history_size=10, line_search_fn="strong_wolfe"
     )
@@ -64,18 +66,18 @@ def fit_domains(
     def objective() -> Tensor:
         optimizer.zero_grad()
         logits = (offsets + scaled @ weight.T + bias).index_put(
-            (rows, classes[entries]), _WORD_UNIT * of_words[entries], accumulate=True
+            (rows, classes[entries]), unit * of_words[entries], accumulate=True
         )
         losses = logits.logsumexp(1) - logits.masked_fill(~allowed, -1e4).logsumexp(1)
         size = weight.square().sum() + of_words.square().sum()
-        loss = (losses * weights).sum() + _PENALTY * size + 0.1 * bias.square().sum()
+        loss = (losses * weights).sum() + penalty * size + 0.1 * bias.square().sum()
         (loss / len(weights)).backward()
         return loss.detach() / len(weights)
 
     with torch.enable_grad():
         optimizer.step(objective)
     change = weight.detach() / spread
-    fitted = zip(NO_WORDS, (keys, classes, _WORD_UNIT * of_words.detach()), strict=True)
+    fitted = zip(NO_WORDS, (keys, classes, unit * of_words.detach()), strict=True)
     table = {name: torch.cat([earlier[name], column]) for name, column in fitted}
     order = table["word_keys"].argsort(stable=True)
     return {
@@ -125,4 +127,5 @@ def adapt_domains(
         parts.append(of_domains(coded, ({name} for name in names), classes, weight=10))
     if not parts:
         return weights
-    return replace(weights, domains=fit_domains(parts, start), domain_of_class=classes)
+    fitted = fit_domains(parts, start, _ADAPTING_PENALTY)
+    return replace(weights, domains=fitted, domain_of_class=classes)
