@@ -33,8 +33,11 @@ def read_speech_meanings(folder: Path, speeches: Path, nlp: Language) -> Iterato
         token_at = {token.idx + n: token.i for token in doc for n in range(len(token))}
         for row in (row for row in its_rows if row["source_domain"] != _LITERAL):
             i = token_at[int(row["start_char"])]
-            named = zip_longest(row["topic_start_chars"].split(), row["target_domains"].split())
-            topics = {token_at[int(at)]: names.split("/") if names else [] for at, names in named}
+            starts, domains = row["topic_start_chars"].split(), row["target_domains"].split()
+            topics: dict[int, list[str]] = {
+                token_at[int(at)]: names.split("/") if names else []
+                for at, names in zip_longest(starts, domains)
+            }
             yield Meaning(doc[i : i + 1], row["source_domain"].split(), topics)
 
 

@@ -54,10 +54,8 @@ def choices_of(nlp: Language, meanings: Sequence[Meaning]) -> list[Choice]:
     words = predict_targets(shim, [meaning.target for meaning in meanings])
     for meaning, (passage, prediction, word) in zip(meanings, words, strict=True):
         options = Surroundings(passage, prediction).options(use_of(passage, prediction, word, shim))
-        named = (
-            names or [target_domain(passage.doc[i].text)] for i, names in meaning.topics.items()
-        )
-        domains = set(chain(*named)) - {None}
+        listed = (target_domain(passage.doc[i].text) for i, n in meaning.topics.items() if not n)
+        domains = {*chain(*meaning.topics.values()), *listed} - {None}
         right = {
             i
             for i in options
