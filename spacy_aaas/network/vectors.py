@@ -2,6 +2,7 @@
 
 import zipfile
 from collections.abc import Sequence
+from json import JSONDecodeError
 from pathlib import Path
 
 import numpy as np
@@ -12,13 +13,9 @@ from safetensors import SafetensorError, safe_open
 from spacy_aaas.errors import AaasError
 from spacy_aaas.network.pieces import PieceSplitter
 from spacy_aaas.network.pretrained import pretrained_files
+from spacy_aaas.network.small_base import is_small_base, load_small_base
 
-_NAMES = (
-    "embeddings",
-    "shared.weight",
-    "encoder.embed_tokens.weight",
-    "decoder.embed_tokens.weight",
-)
+_NAMES = ("shared.weight", "encoder.embed_tokens.weight", "decoder.embed_tokens.weight")
 
 
 class WordVectors:
@@ -26,8 +23,8 @@ class WordVectors:
         self._splitter = splitter or PieceSplitter(base_folder)
         file = pretrained_files(base_folder)[-1]
         try:
-            self._table = _mapped_embeddings(file)
-        except (SafetensorError, OSError, RuntimeError, StopIteration):
+            self._table = _embeddings(file)
+        except (SafetensorError, JSONDecodeError, OSError, RuntimeError, StopIteration):
             raise AaasError(
                 f"{file}: BART's embeddings cannot be read. Download it again."
             ) from None
@@ -38,7 +35,10 @@ class WordVectors:
         return self._table[pieces[0]].float().numpy() if len(pieces) == 1 else None
 
 
-def _mapped_embeddings(file: Path) -> torch.Tensor:
+def _embeddings(file: Path) -> torch.Tensor:
+    if is_small_base(file.parent):
+        # Its rows are stored in int8, each with a scale of its own.
+        return load_small_base(file.parent).embeddings.detach()
     if file.suffix == ".bin":
         # Files from before torch 1.6 are not zip archives, and cannot be mapped.
         tensors = torch.load(file, "cpu", weights_only=True, mmap=zipfile.is_zipfile(file))

@@ -11,6 +11,8 @@ from helpers import TEXT, pipeline, results, triples
 
 from spacy_aaas import AaasError
 from spacy_aaas.network import pretrained
+from spacy_aaas.network.pieces import PieceSplitter
+from spacy_aaas.network.vectors import WordVectors
 
 
 @pytest.fixture(scope="module")
@@ -53,6 +55,13 @@ def test_a_saved_pipeline_does_not_need_the_packages_base(small, tmp_path, monke
     expected = results(small(TEXT))
     monkeypatch.setattr(pretrained, "SMALL_FOLDER", tmp_path / "another release")
     assert results(spacy.load(tmp_path / "saved")(TEXT)) == expected
+
+
+def test_word_vectors_from_its_base_are_the_embeddings_that_the_model_reads():
+    folder = pretrained.SMALL_FOLDER
+    (piece,) = PieceSplitter(folder).split("flood")
+    read = pretrained.load_backbone(folder).embeddings[piece].tolist()
+    assert WordVectors(folder)("flood").tolist() == read
 
 
 def test_a_base_of_a_later_format_is_refused(tmp_path):
