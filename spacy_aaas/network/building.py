@@ -55,7 +55,9 @@ def with_traits(checkpoint: Checkpoint) -> Checkpoint:
     head = Traits(gate["weight"].shape[1] // 3)
     head.hidden.load_state_dict(gate)
     tensors = {f"traits.{name}": t.to(gate["bias"].dtype) for name, t in head.state_dict().items()}
-    architecture = replace(checkpoint.architecture, traits=True, plain_text=True)
+    architecture = replace(
+        checkpoint.architecture, traits=True, plain_text=True, deliberateness=True
+    )
     return replace(checkpoint, architecture=architecture, tensors=tensors | checkpoint.tensors)
 
 

@@ -16,7 +16,7 @@ FORMAT_VERSION = 4
 # The version that brought each setting. Weights are written in the lowest that holds theirs.
 _SINCE_VERSION = {
     **{"traits": 2, "plain_text": 2, "decoder_layers": 2},
-    **{"label_head": 3, "encoder_layers": 4},
+    **{"label_head": 3, "encoder_layers": 4, "deliberateness": 4},
 }
 _HEADER_KEY = "spacy_aaas"
 # The layers that are fitted after training, whose tensors are stored under their names.
@@ -40,6 +40,8 @@ class Architecture:
     label_head: bool = False
     # Like `decoder_layers`.
     encoder_layers: int | None = None
+    # Whether salience also weighs the signs of a deliberate metaphor.
+    deliberateness: bool = False
 
 
 @dataclass(frozen=True)

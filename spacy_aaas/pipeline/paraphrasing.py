@@ -13,8 +13,8 @@ from spacy_aaas.lexicon.opposites import are_opposite
 from spacy_aaas.lexicon.plain_words import is_plain_word_for
 from spacy_aaas.network.windows import Floats
 from spacy_aaas.pipeline.judging import PredictedWord, predict_targets
+from spacy_aaas.pipeline.salience import noticed
 from spacy_aaas.pipeline.shim import NetworkShim
-from spacy_aaas.pipeline.token_records import salience_of
 from spacy_aaas.runtime.novelty_layer import syntax_in
 from spacy_aaas.runtime.paraphraser import Candidate, Paraphraser, WordInContext
 
@@ -74,7 +74,7 @@ def _in_use(
     changes, own = {}, _direction(target)
     for word, other in zip(words, others, strict=True):
         _, prediction, i = other
-        salience = 0 if prediction.traits is None else salience_of(prediction.traits[i])
+        salience = 0 if prediction.traits is None else noticed(prediction.traits)[i]
         changes[word] = _LIKENESS_IN_USE * float(own @ _direction(other))
         changes[word] -= prediction.scores[i] * (_METAPHOR + _SALIENT_METAPHOR * salience)
     return changes

@@ -13,6 +13,7 @@ from spacy_aaas.network.patterns import NULL, Pattern, Role
 from spacy_aaas.network.windows import WORD_CLASSES, Floats, Trait
 from spacy_aaas.pipeline.passages import Passage
 from spacy_aaas.pipeline.phrases import Phrase, phrases_of
+from spacy_aaas.pipeline.salience import noticed, noticed_and_deliberate
 from spacy_aaas.pipeline.shim import NetworkShim
 from spacy_aaas.pipeline.topic_choice import Surroundings, Use
 from spacy_aaas.runtime.predictor import WindowPrediction
@@ -42,7 +43,7 @@ def space_records(doc: Doc) -> dict[int, Record]:
 
 
 def use_of(passage: Passage, prediction: WindowPrediction, word: int, shim: NetworkShim) -> Use:
-    (found,) = _found_by_word(passage, prediction, [word], shim.pattern).values()
+    (found,) = _found_by_word(passage, prediction, [word], shim).values()
     return _use(word, found, shim.predictor.domain_names[prediction.domains[word]])
 
 
@@ -51,7 +52,7 @@ def _details_by_word(
 ) -> dict[int, dict[str, Any]]:
     details, names = {}, shim.predictor.domain_names
     surroundings = Surroundings(passage, prediction) if names else None
-    for word, found in _found_by_word(passage, prediction, hits, shim.pattern).items():
+    for word, found in _found_by_word(passage, prediction, hits, shim).items():
         pos = WORD_CLASSES[prediction.classes[word]]
         if surroundings is None:
             found["source_domain"] = shim.domains.of(passage.texts[word], pos)
@@ -69,10 +70,11 @@ def _details_by_word(
 
 
 def _found_by_word(
-    passage: Passage, prediction: WindowPrediction, hits: list[int], pattern: Pattern
+    passage: Passage, prediction: WindowPrediction, hits: list[int], shim: NetworkShim
 ) -> dict[int, dict[str, Any]]:
     """What the network itself gives, with a range of words for each Span."""
-    by_word, traits = {}, prediction.traits
+    by_word, traits, pattern = {}, prediction.traits, shim.pattern
+    salience = _salience(prediction, shim)
     phrases = {} if traits is None else phrases_of(passage, traits, hits)
     for word in hits:
         novelty = float(prediction.novelty[word])
@@ -82,15 +84,19 @@ def _found_by_word(
             "novelty": None if math.isnan(novelty) else novelty,
         }
         if traits is not None:
-            found |= _traits(traits[word], phrases[word])
+            found |= _traits(traits[word], phrases[word]) | {"salience": salience[word]}
             if found["kind"] == "direct":
                 found["subject"] = _described(passage, prediction, pattern, word, phrases[word])
         by_word[word] = found
     return by_word
 
 
-def salience_of(logits: Floats) -> float:
-    return 1 / (1 + math.exp(-max(float(logits[Trait.SALIENT]), -30)))
+def _salience(prediction: WindowPrediction, shim: NetworkShim) -> list[float]:
+    if prediction.traits is None:
+        return []
+    if shim.checkpoint.architecture.deliberateness:
+        return noticed_and_deliberate(prediction.traits, prediction.scores).tolist()
+    return noticed(prediction.traits).tolist()
 
 
 def _traits(logits: Floats, phrase: Phrase) -> dict[str, Any]:
@@ -99,7 +105,6 @@ def _traits(logits: Floats, phrase: Phrase) -> dict[str, Any]:
         "kind": "direct" if is_direct else "indirect",
         "signal": phrase.signal,
         "phrase": phrase.words,
-        "salience": salience_of(logits),
     }
 
 

@@ -2,12 +2,13 @@
 
 import csv
 import warnings
+from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path
 
 import pytest
 import spacy
-from helpers import hit, results
+from helpers import hit, pipeline, results
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from spacy.tokens import Doc, DocBin
@@ -82,6 +83,22 @@ def test_a_worn_out_metaphor_is_less_salient_than_a_vivid_one(nlp):
         hit(nlp("Grief gnawed at her."), "gnawed"),
     )
     assert 0 <= worn.salience < 0.5 < vivid.salience <= 1
+
+
+def test_an_image_is_more_salient_when_the_sentence_extends_it(nlp):
+    alone = hit(nlp("The scandal ignited the debate."), "ignited")
+    text = (
+        "The scandal ignited the debate, the press fanned the flames, and careers went up in smoke."
+    )
+    assert 0.5 < alone.salience < hit(nlp(text), "ignited").salience - 0.1
+
+
+def test_weights_from_before_deliberateness_keep_their_salience():
+    nlp = pipeline(size="small")
+    shim, text = nlp.get_pipe("metaphor_generator").shim, "Grief gnawed at her."
+    now, weights = hit(nlp(text), "gnawed").salience, shim.checkpoint
+    shim.load(replace(weights, architecture=replace(weights.architecture, deliberateness=False)))
+    assert now < 0.8 < hit(nlp(text), "gnawed").salience
 
 
 @given(
