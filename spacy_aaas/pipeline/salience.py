@@ -14,7 +14,7 @@ from spacy_aaas.network.windows import Floats, Trait
 _DIRECT, _OTHERS, _BIAS = 0.45, 0.7, 1.8
 _MIN_OTHERS = 0.3
 # Being noticed is sharpened, so that it is enough for a salience of one half.
-_SLOPE, _INTERCEPT = 2.0, 1.0
+_SHARPNESS = 3.0
 
 
 def noticed(traits: Floats) -> Floats:
@@ -27,4 +27,4 @@ def noticed_and_deliberate(traits: Floats, scores: Floats) -> Floats:
     logits, each = traits.astype(np.float64).T, scores * noticed(traits)
     others = np.log(_MIN_OTHERS + each.sum() - each)
     deliberate = expit(_DIRECT * logits[Trait.DIRECT] + _OTHERS * others + _BIAS)
-    return (expit(_SLOPE * logits[Trait.SALIENT] + _INTERCEPT) + deliberate) / 2
+    return (expit(_SHARPNESS * logits[Trait.SALIENT]) + deliberate) / 2
