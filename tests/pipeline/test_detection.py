@@ -47,7 +47,6 @@ def test_a_repeated_word_is_judged_by_its_own_context(nlp):
     assert [m.target.start for m in doc._.metaphors] == [6]
 
 
-@pytest.mark.xfail(strict=True, raises=AssertionError, reason="a limit in the model card")
 def test_a_concrete_clause_beside_an_abstract_one_is_literal(nlp):
     doc = nlp("The boy climbed the tree while prices climbed.")
     assert [m.target.start for m in doc._.metaphors] == [7]
