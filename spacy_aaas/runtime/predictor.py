@@ -169,8 +169,12 @@ class Predictor:
         ]
 
     def _probabilities(self, logits: Floats) -> Floats:
-        calibrated = self._calibration.slope * logits + self._calibration.intercept
-        return 1 / (1 + np.exp(-calibrated.clip(-30, 30)))
+        return sigmoid(self._calibration.slope * logits + self._calibration.intercept)
+
+
+def sigmoid(logits: Floats) -> Floats:
+    """Not scipy's, whose import would slow every start."""
+    return 1 / (1 + np.exp(-logits.clip(-30, 30)))
 
 
 def batches_of(windows: Sequence[Window], max_pieces: int) -> Iterator[list[int]]:
