@@ -61,6 +61,12 @@ def load_small_base(folder: Path) -> Backbone:
     return Backbone(parts.embeddings, 1.0, parts.encoder, parts.decoder, END, "gelu")
 
 
+def small_embeddings(folder: Path) -> tuple[Tensor, Tensor]:
+    """As they are stored: int8 rows, and each row's scale."""
+    with safetensors.safe_open(folder / "model.safetensors", "pt") as stored:
+        return stored.get_tensor("embeddings"), stored.get_tensor("embeddings" + _SCALES)
+
+
 def save_small_base(backbone: Backbone, sizes: Sizes, tokenizer: str, folder: Path) -> None:
     def stored() -> Iterator[tuple[str, Tensor]]:
         for name, tensor in _parts(backbone).state_dict().items():
