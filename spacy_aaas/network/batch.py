@@ -63,6 +63,7 @@ class Batch(NamedTuple):
     first_piece: Tensor  # (windows, words)
     last_piece: Tensor  # (windows, words)
     can_be_argument: Tensor  # (windows, words)
+    texts: Sequence[Sequence[str]] = ()  # Each window's words, from word 1.
 
     @classmethod
     def of(cls, windows: Sequence[Window], device: torch.device) -> "Batch":
@@ -86,6 +87,7 @@ class Batch(NamedTuple):
             first_piece=_tensor(first, device),
             last_piece=_tensor(last, device),
             can_be_argument=_tensor(can_be_argument, device),
+            texts=[window.texts for window in windows],
         )
 
     def rounded_up(self) -> "Batch":

@@ -61,12 +61,12 @@ def with_traits(checkpoint: Checkpoint) -> Checkpoint:
     return replace(checkpoint, architecture=architecture, tensors=tensors | checkpoint.tensors)
 
 
-def with_label_head(checkpoint: Checkpoint) -> Checkpoint:
-    """The same weights with an untrained label head."""
-    slots = checkpoint.tensors["slots"]
-    head = LabelHead(slots.shape[-1]).to(slots.dtype)
+def with_label_head(checkpoint: Checkpoint, *, per_lemma: bool = False) -> Checkpoint:
+    """The same weights with a label head. What they lacked of it is untrained."""
+    slots, per_lemma = checkpoint.tensors["slots"], per_lemma or checkpoint.architecture.per_lemma
+    head = LabelHead(slots.shape[-1], per_lemma=per_lemma).to(slots.dtype)
     tensors = {f"label_head.{name}": tensor for name, tensor in head.state_dict().items()}
-    architecture = replace(checkpoint.architecture, label_head=True)
+    architecture = replace(checkpoint.architecture, label_head=True, per_lemma=per_lemma)
     return replace(checkpoint, architecture=architecture, tensors=tensors | checkpoint.tensors)
 
 

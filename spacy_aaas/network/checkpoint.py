@@ -12,11 +12,11 @@ from torch import Tensor
 
 from spacy_aaas.errors import AaasError, later_format
 
-FORMAT_VERSION = 4
+FORMAT_VERSION = 5
 # The version that brought each setting. Weights are written in the lowest that holds theirs.
 _SINCE_VERSION = {
     **{"traits": 2, "plain_text": 2, "decoder_layers": 2},
-    **{"label_head": 3, "encoder_layers": 4, "deliberateness": 4},
+    **{"label_head": 3, "encoder_layers": 4, "deliberateness": 4, "per_lemma": 5},
 }
 _HEADER_KEY = "spacy_aaas"
 # The layers that are fitted after training, whose tensors are stored under their names.
@@ -42,6 +42,8 @@ class Architecture:
     encoder_layers: int | None = None
     # Whether salience also weighs the signs of a deliberate metaphor.
     deliberateness: bool = False
+    # Whether the label head also has weights of its own for the target's lemma.
+    per_lemma: bool = False
 
 
 @dataclass(frozen=True)

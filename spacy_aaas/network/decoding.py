@@ -36,7 +36,7 @@ class Decoding:
         self._summed: list[Tensor] = []
         if network.label_head:
             pieces = batch.padding.pad(encoded.pieces) * piece_mask[..., None]
-            self._sentences = normalised(pieces.sum(1))
+            self._sentences, self._texts = normalised(pieces.sum(1)), batch.texts
 
     def feed(self, pointers: list[Tensor]) -> None:
         """Fill the next slots with `pointers`, each (targets,)."""
@@ -85,8 +85,15 @@ class Decoding:
         return padding.unpad(logits)
 
     def label_logits(self) -> Tensor:
-        head = self.network.label_head
-        return head(self.label_features()) if head else self.network.label(self.states[-1])
+        if not self.network.label_head:
+            return self.network.label(self.states[-1])
+        words = self.pointers[self.network.pattern.target_step].tolist()
+        # The slice is empty for a generated target that is null.
+        texts = [
+            "".join(self._texts[window][word - 1 : word])
+            for window, word in zip(self.targets.windows.tolist(), words, strict=True)
+        ]
+        return self.network.label_head(self.label_features(), texts)
 
     def label_features(self) -> Tensor:
         """The top layer is tuned to the next word. Those below it know more of the target's use."""

@@ -1,9 +1,13 @@
 """The small layers that turn BART's states into labels and pointers."""
 
+import zlib
+from collections.abc import Sequence
+
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import gelu, pad
+from torch.nn.functional import embedding, gelu, pad
 
+from spacy_aaas.lexicon.lemmas import lemma_of
 from spacy_aaas.network.dropout import Dropout
 from spacy_aaas.network.patterns import ARGUMENT_ROLES, NULL
 from spacy_aaas.network.transformer import MASKED
@@ -15,6 +19,8 @@ KEY_WIDTH = 128
 MAX_DISTANCE = 16
 # A query holds a vector to match with keys, then a score for each distance and one for null.
 _QUERY_WIDTH = KEY_WIDTH + 2 * MAX_DISTANCE + 2
+# Lemmas are hashed into this many rows. A row sees few of the steps, so each step counts double.
+_LEMMA_ROWS, _LEMMA_SCALE = 512, 2.0
 
 
 class _WordHead(nn.Module):
@@ -38,17 +44,31 @@ class Gate(_WordHead):
         # About one word in eight is a metaphor.
         nn.init.constant_(self.output.bias, -2.0)
 
-    def forward(self, top: Tensor, middle: Tensor, embedding: Tensor) -> Tensor:
+    def forward(self, top: Tensor, middle: Tensor, alone: Tensor) -> Tensor:
         """Each input is (windows, words, width). Returns logits, (windows, words)."""
-        return self.outputs(torch.cat([top, middle, embedding], -1))[..., 0]
+        return self.outputs(torch.cat([top, middle, alone], -1))[..., 0]
 
 
 class LabelHead(_WordHead):
     """Scores a target from `Decoding.label_features`, in place of the embeddings of "M" and "L"."""
 
-    def forward(self, features: Tensor) -> Tensor:
-        """(targets, 3 * width) to logits, (targets,)."""
-        return self.outputs(features)[..., 0]
+    def __init__(self, width: int, *, per_lemma: bool = False) -> None:
+        super().__init__(width)
+        # What makes "kill" a metaphor says little of "flow", so each may have weights of its own.
+        self.of_lemmas = nn.Parameter(torch.zeros(_LEMMA_ROWS, 3 * width)) if per_lemma else None
+
+    def forward(self, features: Tensor, words: Sequence[str]) -> Tensor:
+        """(targets, 3 * width) and each target's text to logits, (targets,)."""
+        logits = self.outputs(features)[..., 0]
+        if self.of_lemmas is None:
+            return logits
+        rows = torch.tensor(list(map(_lemma_row, words)), device=features.device)
+        own = embedding(rows, self.of_lemmas) * self.dropout(features)
+        return logits + _LEMMA_SCALE * own.sum(-1)
+
+
+def _lemma_row(word: str) -> int:
+    return zlib.crc32(lemma_of(word.lower(), "VERB").lower().encode(errors="replace")) % _LEMMA_ROWS
 
 
 class Traits(_WordHead):

@@ -54,7 +54,8 @@ class Network(nn.Module):
         self.slots = nn.Parameter(torch.zeros(len(Role), len(Point), width))
         self.label_bias = nn.Parameter(torch.zeros(1))
         self.traits = Traits(width) if architecture.traits else None
-        self.label_head = LabelHead(width) if architecture.label_head else None
+        per_lemma = architecture.per_lemma
+        self.label_head = LabelHead(width, per_lemma=per_lemma) if architecture.label_head else None
         self.pattern = Pattern.parse(architecture.pattern)
         self.has_gate = architecture.gate
         self.label_pieces = label_pieces

@@ -37,7 +37,7 @@ class Window:
     can_be_argument: Flags
     # (words, subject and object, head and start and end): pointers, NULL or UNKNOWN.
     arguments: Ints | None = None
-    texts: Sequence[str] = ()  # Only the source domain reads them.
+    texts: Sequence[str] = ()  # Only weights that belong to a lemma read them.
 
     @property
     def n_pieces(self) -> int:

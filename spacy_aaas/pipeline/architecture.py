@@ -24,6 +24,7 @@ def build_aaas(
     label_head: bool = False,
     heads_only: bool = False,
     extract_given: bool = False,
+    per_lemma: bool = False,
 ) -> Model:
     """An empty model, which loads nothing until it is used."""
     Pattern.parse(pattern)
@@ -32,9 +33,10 @@ def build_aaas(
     heads_only = heads_only and not full_finetuning
     if heads_only and not (gate or label_head):
         raise AaasError("heads_only needs a head to train: set gate or label_head.")
-    architecture = Architecture(
-        pattern, gate, encoder_rank, decoder_rank, full_finetuning, label_head=label_head
-    )
+    if per_lemma and not label_head:
+        raise AaasError("per_lemma gives weights to the label head: set label_head too.")
+    parts = pattern, gate, encoder_rank, decoder_rank, full_finetuning
+    architecture = Architecture(*parts, label_head=label_head, per_lemma=per_lemma)
     shim = NetworkShim(architecture, gamma=gamma, train_in_int8=train_in_int8)
     shim.heads_only, shim.extract_given = heads_only, extract_given
     return Model("aaas", _forward, shims=[shim])

@@ -99,7 +99,7 @@ class NetworkShim(Shim):
     def _adapted(self, weights: Checkpoint) -> Checkpoint:
         """Weights keep their own ranks. For another pattern they are only a place to start."""
         own = self.architecture
-        start = with_label_head(weights) if own.label_head else weights
+        start = with_label_head(weights, per_lemma=own.per_lemma) if own.label_head else weights
         wanted = replace(start.architecture, pattern=own.pattern, gate=own.gate)
         if wanted == weights.architecture:
             return weights

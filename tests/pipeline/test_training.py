@@ -72,6 +72,26 @@ def test_heads_only_leaves_bart_alone_and_given_slots_teach_the_pointer_if_asked
     assert changed == {"label_head", "word_classes"} | ({"pointer"} if extract_given else set())
 
 
+def test_a_lemmas_own_weights_serve_all_its_forms_and_no_other_word(tiny_bart, parser, tmp_path):
+    nlp = tiny(tiny_bart, gate=False, label_head=True, heads_only=True, per_lemma=True)
+    train(nlp, [example(nlp, "M_Soared", parser)], steps=1)
+    nlp.to_disk(tmp_path)
+    pipe = spacy.load(tmp_path).get_pipe("metaphor_generator")
+    words = [nlp.make_doc(f"Prices {verb}")[1:] for verb in ("soared", "Soars", "sank")]
+    with_own = [metaphor.score for metaphor in pipe.judge(words)]
+    weights = pipe.shim.checkpoint
+    weights.tensors["label_head.of_lemmas"].zero_()
+    pipe.shim.load(weights)
+    without = [metaphor.score for metaphor in pipe.judge(words)]
+    assert [a > b for a, b in zip(with_own, without, strict=True)] == [True, True, False]
+    assert with_own[2] == without[2]
+
+
+def test_per_lemma_needs_a_label_head(tiny_bart):
+    with pytest.raises(AaasError, match="set label_head"):
+        tiny(tiny_bart, per_lemma=True)
+
+
 def test_without_a_gate_evaluation_gives_judged_words_the_pipelines_own_scores(tiny_bart, parser):
     nlp = tiny(tiny_bart, gate=False, label_head=True)
     train(nlp, [example(nlp, marked, parser) for marked in MARKED], steps=5)

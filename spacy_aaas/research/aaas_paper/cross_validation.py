@@ -30,15 +30,16 @@ def cross_validate(
     """Writes scores.json and predictions.csv, and gives the scores. Most are the first seed's."""
     # Drawn first, so that too few labels stop it before any run.
     plans = seeded_splits(recipe, splits, n_seeds, n_labels)
-    by_seed = runs_by_seed(
-        Runs(output, parser, n_seeds * len(splits)), recipe, plans, recipe.path.stem
-    )
+    runs = Runs(output, parser, n_seeds * len(splits))
+    # A refit would add the validation data to the few labels that were asked for.
+    refit = recipe.procedure().refit and not n_labels
+    by_seed = runs_by_seed(runs, recipe, plans, recipe.path.stem, refit=refit)
     folds = by_seed[0]
     flattering = [p for run in folds for p in max(run.test.values(), key=f1_at_half)]
     scores = {
         "format_version": FORMAT_VERSION,
         "settings": recipe.settings(),
-        "experiment": asdict(recipe.procedure()),
+        "experiment": asdict(recipe.procedure()) | {"refit": refit},
         "folds": len(splits),
         "labels": n_labels,
         **pooled_scores(chosen_predictions(folds)),
@@ -72,7 +73,12 @@ def seeded_splits(
 
 
 def runs_by_seed(
-    runs: Runs, recipe: Recipe, plans: Mapping[int, Sequence[Split]], name: str
+    runs: Runs,
+    recipe: Recipe,
+    plans: Mapping[int, Sequence[Split]],
+    name: str,
+    *,
+    refit: bool = False,
 ) -> list[list[Run]]:
     return [
         [
@@ -80,6 +86,7 @@ def runs_by_seed(
                 recipe.changed({SEED: seed}),
                 split,
                 f"{name}, seed {seed}" if len(plans) > 1 else name,
+                refit=refit,
             )
             for split in splits
         ]

@@ -35,6 +35,8 @@ class Procedure:
     fit_threshold: bool = False
     # Whether copies join their original's batch, so that they take no steps from the originals.
     equal_epochs: bool = False
+    # Whether a fold, once validation data has made its choices, trains again with that data too.
+    refit: bool = False
 
 
 @dataclass(frozen=True)

@@ -42,26 +42,36 @@ class Runs:
         self._copies, self._frozen = Copies(parser), dict[str, FrozenBart]()
         print(f"{n_planned} runs. Each is saved in {self._folder} when done.", file=sys.stderr)
 
-    def get(self, recipe: Recipe, split: Split, name: str) -> Run:
-        settings = recipe.settings()
-        described = {"settings": settings, "split": split.name, "data": split.digest()}
-        path, start = self._path(described), time.monotonic()
+    def get(self, recipe: Recipe, split: Split, name: str, *, refit: bool = False) -> Run:
+        """With `refit`, the test data is scored by a second model, which learns `dev` too."""
+        settings, start = recipe.settings(), time.monotonic()
+        whole = Split(f"{split.name}-refit", [*split.train, *split.dev], [], split.test)
+        parts = [split, whole] if refit else [split]
+        path = self._path(_described(settings, split))
         is_new = path not in self._seen
         self._seen.add(path)
         label = f"[{len(self._seen)}/{self._n_planned}] {name}, {split.name}"
-        run, outcome = _read(path), "kept from before"
-        if run is None:
-            run = self._train(settings, split, label)
-            device = choose_device(settings["component"].get("device", "auto")).type
-            stored = {"format_version": FORMAT_VERSION, **described, "device": device, **vars(run)}
-            write_text(path, json.dumps(stored))
-            outcome = f"{time.monotonic() - start:.0f} s"
+        made, were_kept = zip(*(self._run(settings, part, label) for part in parts), strict=True)
+        run = Run(made[0].dev, made[-1].test)
         if recipe.procedure().fit_threshold:
             run = FittedRun.of(run)
         if is_new:
             f1 = f1_at_half(run.dev[run.chosen_step])
+            outcome = "kept from before" if all(were_kept) else f"{time.monotonic() - start:.0f} s"
             print(f"{label}: validation F1 {100 * f1:.1f} ({outcome})", file=sys.stderr)
         return run
+
+    def _run(self, settings: Mapping[str, Any], split: Split, label: str) -> tuple[Run, bool]:
+        """Also says whether it was kept from before."""
+        described = _described(settings, split)
+        path = self._path(described)
+        if run := _read(path):
+            return run, True
+        run = self._train(settings, split, label)
+        device = choose_device(settings["component"].get("device", "auto")).type
+        stored = {"format_version": FORMAT_VERSION, **described, "device": device, **vars(run)}
+        write_text(path, json.dumps(stored))
+        return run, False
 
     def _path(self, described: Mapping[str, Any]) -> Path:
         def named_for(facts: Mapping[str, Any]) -> Path:
@@ -122,6 +132,10 @@ class Runs:
         if is_frozen:
             return HeadAlone(self._frozen[key])
         return WholeModel(settings, self._parser.vocab)
+
+
+def _described(settings: Mapping[str, Any], split: Split) -> dict[str, Any]:
+    return {"settings": settings, "split": split.name, "data": split.digest()}
 
 
 def _read(path: Path) -> Run | None:

@@ -1,7 +1,8 @@
 """The model of one run: a whole pipeline component, or only its label head."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any, Protocol
+from itertools import chain
+from typing import Any, NamedTuple, Protocol
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -81,13 +82,22 @@ class FrozenBart:
         return start is None or not read_weights(start).architecture.label_head
 
 
+class _Rows(NamedTuple):
+    """A window's labelled words."""
+
+    texts: list[str]
+    features: Tensor
+    labels: Tensor
+    weights: Tensor
+
+
 class HeadAlone:
     def __init__(self, bart: FrozenBart) -> None:
         self._bart, self._shim = bart, bart.generator.shim
-        self._head = LabelHead(self._shim.trainer.network.embeddings.shape[1])
+        width = self._shim.trainer.network.embeddings.shape[1]
+        self._head = LabelHead(width, per_lemma=self._shim.architecture.per_lemma)
         self.learner = Learner(self._head, self._loss)
-        # The features, labels and weights of each window's labelled words, by the window's id.
-        self._rows: dict[int, tuple[Tensor, ...]] = {}
+        self._rows: dict[int, _Rows] = {}  # By the window's id.
 
     def windows_of(self, docs: Sequence[Doc]) -> list[list[LabelledWindow]]:
         by_doc = list(map(self._bart.windows_of, docs))
@@ -96,13 +106,15 @@ class HeadAlone:
         by_window = features.split([len(words) for _, words in known])
         for (each, words), rows in zip(known, by_window, strict=True):
             gold = each.labels, np.ones_like(each.labels) * each.weights
-            self._rows[id(each)] = rows, *(torch.from_numpy(column[words]) for column in gold)
+            labels, weights = (torch.from_numpy(column[words]) for column in gold)
+            texts = [each.window.texts[word] for word in words.tolist()]
+            self._rows[id(each)] = _Rows(texts, rows, labels, weights)
         return by_doc
 
     def _loss(self, labelled: Sequence[LabelledWindow], _: bool) -> Tensor:
-        columns = zip(*(self._rows[id(each)] for each in labelled), strict=True)
+        texts, *columns = zip(*(self._rows[id(each)] for each in labelled), strict=True)
         features, labels, weights = map(torch.cat, columns)
-        return binary_loss(self._head(features.float()), labels, weights)
+        return binary_loss(self._head(features.float(), [*chain(*texts)]), labels, weights)
 
     def predict(self, docs: Sequence[Doc]) -> list[Prediction]:
         judgements = given_targets(docs)
@@ -115,8 +127,10 @@ class HeadAlone:
         by_span = list(map(self._targets_in, words))
         if not any(by_span):
             return [0.0] * len(words)
-        features = self._bart.features.of([target for targets in by_span for target in targets])
-        scores = self._head(features.float()).sigmoid().split(list(map(len, by_span)))
+        targets = [*chain(*by_span)]
+        texts = [window.texts[word] for window, word in targets]
+        logits = self._head(self._bart.features.of(targets).float(), texts)
+        scores = logits.sigmoid().split(list(map(len, by_span)))
         return [max(its_scores.tolist(), default=0.0) for its_scores in scores]
 
     def _targets_in(self, span: Span) -> list[Target]:

@@ -136,6 +136,31 @@ def test_seeds_share_their_test_folds_and_each_draws_its_own_few_labels(experime
     assert "which is under 99" in experiment("cross-validate", "--labels", 99)[2]
 
 
+def test_a_refit_learns_the_validation_data_too_and_alone_scores_the_test_data(
+    experiment, monkeypatch
+):
+    trained, refit = [], (HEAD_ALONE, "--set=experiment.refit=true")
+
+    def train(_, settings, split, label):
+        trained.append(split)
+        dev, test = (
+            [Prediction(doc.text, "w", 0, True, len(split.train) / 100, True) for doc in docs]
+            for docs in (split.dev, split.test)
+        )
+        return Run({1: dev}, {1: test})
+
+    monkeypatch.setattr(runs.Runs, "_train", train)
+    assert experiment("cross-validate", *refit, "--set=experiment.fit_threshold=false")[0] == 0
+    for first, second in zip(trained[::2], trained[1::2], strict=True):
+        assert (second.train, second.test) == (first.train + first.dev, first.test)
+    assert {row["score"] for row in table("out/predictions.csv")} == {"0.32"}
+    assert experiment("cross-validate", *refit)[2].count("kept from before") == 3
+
+    trained.clear()
+    assert experiment("cross-validate", *refit, "--labels", 20)[0] == 0
+    assert [len(split.train) for split in trained] == [20] * 3
+
+
 @pytest.mark.parametrize("start", ["null", "start"])
 def test_a_head_on_stored_features_scores_as_it_does_in_the_whole_model(
     tiny_bart, parser, tmp_path, monkeypatch, start
