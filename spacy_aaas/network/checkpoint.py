@@ -20,7 +20,7 @@ _SINCE_VERSION = {
 }
 _HEADER_KEY = "spacy_aaas"
 # The layers that are fitted after training, whose tensors are stored under their names.
-_LAYERS = ("novelty", "domains")
+_LAYERS = ("novelty", "domains", "topics")
 
 
 @dataclass(frozen=True)
@@ -76,16 +76,19 @@ class Checkpoint:
     # Likewise the layer for source domains, and the domain that each of its classes counts towards.
     domains: dict[str, Tensor] = field(default_factory=dict, repr=False, compare=False)
     domain_of_class: Sequence[str] = ()
+    # Likewise the layer that helps to choose a hit's topic.
+    topics: dict[str, Tensor] = field(default_factory=dict, repr=False, compare=False)
 
     def without_layers(self) -> "Checkpoint":
-        return replace(self, novelty={}, domains={}, domain_of_class=())
+        return replace(self, novelty={}, domains={}, domain_of_class=(), topics={})
 
     def to_bytes(self) -> bytes:
         architecture = asdict(self.architecture)
         later = {name: value for name in _SINCE_VERSION if (value := architecture.pop(name))}
         for_domains = 4 if "word_keys" in self.domains else 2 if self.domains else 1
+        for_layers = 5 if self.topics else for_domains
         header = {
-            "format_version": max([for_domains, *(_SINCE_VERSION[name] for name in later)]),
+            "format_version": max([for_layers, *(_SINCE_VERSION[name] for name in later)]),
             "architecture": architecture | later,
             "calibration": asdict(self.calibration),
             "base": self.base,

@@ -60,7 +60,8 @@ def _details_by_word(
             use = _use(word, found, domain)
             found["source_domain"] = domain
             found["source_domain_score"] = float(prediction.domain_scores[word])
-            found["topic"] = _topic(passage, prediction, use, surroundings.topic_of(use))
+            topic = surroundings.topic_of(use, shim.predictor.topics)
+            found["topic"] = _topic(passage, prediction, use, topic)
         placed = {name: _placed(passage, word, value) for name, value in found.items()}
         if "topic" in placed:
             placed["target_domain"] = target = placed["topic"] and target_domain(placed["topic"][1])

@@ -1,17 +1,18 @@
-"""Chooses the word that a hit is about, by the learnt weights of each near word's cues."""
+"""Chooses the word that a hit is about, by each near word's cues and its encoder state."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
 from spacy_aaas.lexicon.lemmas import lemma_of
 from spacy_aaas.lexicon.topics import describes_people, kind_of_topic, target_domain, topic_role
-from spacy_aaas.network.windows import WORD_CLASSES
+from spacy_aaas.network.windows import WORD_CLASSES, Floats
 from spacy_aaas.pipeline import cues
 from spacy_aaas.pipeline.cues import Cue, Fact
 from spacy_aaas.pipeline.passages import Passage
 from spacy_aaas.runtime.predictor import WindowPrediction
+from spacy_aaas.runtime.topic_layer import TopicLayer
 
 # In words, on either side of the hit: how far a topic is sought, and how far the path to it counts.
 _REACH, _PATH = 12, 6
@@ -44,6 +45,7 @@ class Surroundings:
 
     def __init__(self, passage: Passage, prediction: WindowPrediction) -> None:
         self._texts = texts = passage.texts
+        self._syntax = prediction.syntax
         self._classes = [WORD_CLASSES[number] for number in prediction.classes.tolist()]
         self._is_metaphor = (prediction.gate > 0).tolist()
         self._shapes = list(map(_shape, texts, self._classes))
@@ -59,8 +61,13 @@ class Surroundings:
             elif text not in _DETERMINERS:
                 link, governor = text if text in _LINKS else pos if pos == "VERB" else "none", i - 1
 
-    def topic_of(self, use: Use) -> int | None:
-        odds = {word: math.exp(sum(map(cues.weight_of, facts))) for word, facts in self._facts(use)}
+    def topic_of(self, use: Use, layer: TopicLayer | None) -> int | None:
+        logits = {word: sum(map(cues.weight_of, facts)) for word, facts in self._facts(use)}
+        if layer:
+            for word, logit in zip(logits, layer.logits(*self.states(use, logits)), strict=True):
+                logits[word] += logit
+        highest = max(logits.values())
+        odds = {word: math.exp(logit - highest) for word, logit in logits.items()}
         best = max(odds, key=odds.__getitem__)
         if best is None:
             return None
@@ -76,6 +83,11 @@ class Surroundings:
             word: [cue for fact in facts for cue in cues.cues_of(fact)]
             for word, facts in self._facts(use)
         }
+
+    def states(self, use: Use, options: Iterable[int | None]) -> tuple[Floats, Floats]:
+        """The hit's, and those of the options that are words."""
+        assert self._syntax is not None
+        return self._syntax[use.word], self._syntax[[word for word in options if word is not None]]
 
     def _facts(self, use: Use) -> Iterator[tuple[int | None, tuple[Fact, ...]]]:
         hit, texts, hit_class = use.word, self._texts, self._classes[use.word]

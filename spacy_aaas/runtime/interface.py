@@ -29,6 +29,10 @@ class Runtime(Protocol):
         """Each chosen word's two states and its first piece's embedding: (targets, 3 * width)."""
         ...
 
+    def syntax(self, encoding: EncodedBatch) -> Floats:
+        """The second of those states, for every word: (windows, words, width)."""
+        ...
+
     def generate(
         self, encoding: EncodedBatch, chosen: Flags, given: Ints, needs_label: Flags
     ) -> tuple[Ints, Floats]:

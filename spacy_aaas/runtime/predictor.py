@@ -16,6 +16,7 @@ from spacy_aaas.network.windows import OTHER, Flags, Floats, Ints, Trait, Window
 from spacy_aaas.runtime.domain_layer import DomainLayer, word_keys
 from spacy_aaas.runtime.interface import Runtime
 from spacy_aaas.runtime.novelty_layer import NoveltyLayer, novelty_features
+from spacy_aaas.runtime.topic_layer import TopicLayer
 
 # In pieces. A smaller batch spends its time fetching weights.
 _MIN_BATCH = 96
@@ -48,6 +49,7 @@ class WindowPrediction:
     domains: Ints  # Into `Predictor.domain_names`. Like the next, only where the word is reported.
     domain_scores: Floats
     traits: Floats | None = None  # (words, traits): logits
+    syntax: Floats | None = None  # (words, width): for topics, so only beside a source domain
 
 
 class Predictor:
@@ -61,6 +63,7 @@ class Predictor:
         if checkpoint.domains:
             self._domains = DomainLayer(checkpoint.domains, checkpoint.domain_of_class)
             self.domain_names = self._domains.names
+        self.topics = TopicLayer(checkpoint.topics) if checkpoint.topics else None
 
     def predict(self, windows: Sequence[Window], selection: Selection) -> list[WindowPrediction]:
         return self.predict_and(windows, selection, lambda _, prediction: prediction)
@@ -156,6 +159,8 @@ class Predictor:
         grids = {"scores": scores, "reported": reported, "pointers": pointers, "novelty": novelty}
         grids |= {"classes": encoding.classes, "joins_next": encoding.joins_next, "features": kept}
         grids |= {"domains": domains, "domain_scores": domain_scores, "gate": encoding.gate}
+        if self._domains and reported.any():
+            grids["syntax"] = self._runtime.syntax(encoding)
         if encoding.traits is not None:
             grids["traits"] = encoding.traits
             # What follows a window's last word is padding, which depends on the batch.

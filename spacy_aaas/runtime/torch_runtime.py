@@ -56,6 +56,10 @@ class TorchRuntime:
         states = torch.cat([encoded.inputs[rows], encoded.syntax[rows], alone], 1)
         return states.float().cpu().numpy()
 
+    def syntax(self, encoding: EncodedBatch) -> Floats:
+        _, encoded = encoding.state
+        return encoded.syntax.cpu().float().numpy()
+
     @torch.inference_mode()
     def generate(
         self, encoding: EncodedBatch, chosen: Flags, given: Ints, needs_label: Flags

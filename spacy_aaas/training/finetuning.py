@@ -77,7 +77,8 @@ def finetune(
     steps = configured_steps(generator.checked_windows, training_docs, settings)
     for _ in train(generator.shim.trainer, steps, "Training"):
         pass
-    weights = generator.shim.checkpoint
+    # The layer for topics reads the middle layers, which a short run moves little.
+    weights = replace(generator.shim.checkpoint, topics=earlier.topics)
     if earlier_uses:
         # The small layers were fitted to the earlier states, so they are fitted again.
         uses = uses_of(nlp, words)

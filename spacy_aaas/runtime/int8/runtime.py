@@ -60,6 +60,9 @@ class Int8Runtime:
         states = encoding.state.inputs[chosen], encoding.state.syntax[chosen]
         return np.concatenate([*states, self._arrays["embeddings"][first_pieces]], axis=1)
 
+    def syntax(self, encoding: EncodedBatch) -> Floats:
+        return encoding.state.syntax
+
     def generate(
         self, encoding: EncodedBatch, chosen: Flags, given: Ints, needs_label: Flags
     ) -> tuple[Ints, Floats]:

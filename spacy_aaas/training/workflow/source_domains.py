@@ -1,4 +1,4 @@
-"""Fits a pipeline's layer for source domains, and measures it on LCC."""
+"""Fits a pipeline's layers for source domains and topics, and measures the first on LCC."""
 
 import random
 import re
@@ -30,7 +30,7 @@ from spacy_aaas.training.datasets.lcc_sources import (
     SourceExample,
     read_source_concepts,
 )
-from spacy_aaas.training.datasets.meanings import read_speech_meanings
+from spacy_aaas.training.datasets.meanings import read_speech_meanings, read_written_topics
 from spacy_aaas.training.domain_fitting import (
     DomainExamples,
     Uses,
@@ -39,6 +39,7 @@ from spacy_aaas.training.domain_fitting import (
     uses_of,
 )
 from spacy_aaas.training.saved_models import copy_with_weights, load_without_parser
+from spacy_aaas.training.topic_fitting import Choice, choices_of, fit_topic_layer
 from spacy_aaas.training.workflow.corpus_choice import CorpusChoice
 from spacy_aaas.training.workflow.todays_english import LABELLED, WRITTEN
 
@@ -49,13 +50,25 @@ CLASSES = [*DOMAIN_OF_CONCEPT, *dict.fromkeys(_INVENTORY.values())]
 _USES_OF_A_WORD = 4
 _LISTED_WEIGHT, _WRITTEN_WEIGHT, _LABELLED_WEIGHT, _UNMARKED_WEIGHT = 0.5, 6.0, 1.0, 0.7
 _SENTENCES_AT_ONCE = 300
+# The speeches have few plain sentences, and few similes.
+_WRITTEN_TOPIC_TIMES = 4
 
 
 def add_domains(choice_file: Path, model: Path, todays: Path, output: Path) -> None:
-    nlp = load_without_parser(model)
-    fitted = fit_domains(domain_examples(CorpusChoice.read(choice_file), nlp, todays))
-    weights = replace(generator_in(nlp).shim.checkpoint, domains=fitted, domain_of_class=CLASSES)
+    choice, nlp = CorpusChoice.read(choice_file), load_without_parser(model)
+    fitted, shim = fit_domains(domain_examples(choice, nlp, todays)), generator_in(nlp).shim
+    weights = replace(shim.checkpoint, domains=fitted, domain_of_class=CLASSES)
+    if choice.corpus == "vua":
+        shim.load(weights)
+        weights = replace(weights, topics=fit_topic_layer(topic_choices(choice, nlp)))
     copy_with_weights(model, weights, output)
+
+
+def topic_choices(choice: CorpusChoice, nlp: Language) -> list[Choice]:
+    """`nlp` must have source domains."""
+    spoken = choices_of(nlp, list(read_speech_meanings(MEANINGS, choice.path("sotu"), nlp)))
+    written = choices_of(nlp, list(read_written_topics(WRITTEN / "topics.txt", nlp)))
+    return spoken + written * _WRITTEN_TOPIC_TIMES
 
 
 def domain_examples(choice: CorpusChoice, nlp: Language, todays: Path) -> list[DomainExamples]:

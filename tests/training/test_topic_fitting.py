@@ -1,11 +1,14 @@
 import csv
 
+import numpy as np
+import pytest
 import spacy
 from barts import ROOT
 
 from spacy_aaas.lexicon.domains import SOURCE_DOMAINS, read_inventory
+from spacy_aaas.runtime.topic_layer import TopicLayer
 from spacy_aaas.training.datasets.meanings import read_speech_meanings, read_written_topics
-from spacy_aaas.training.workflow.topic_cues import choices_of, fit_cues
+from spacy_aaas.training.topic_fitting import Choice, choices_of, fit_cues, fit_topic_layer
 
 
 def test_the_fitted_cues_follow_the_labels_and_not_the_rule(nlp, tmp_path):
@@ -16,6 +19,23 @@ def test_the_fitted_cues_follow_the_labels_and_not_the_rule(nlp, tmp_path):
     totals = [[sum(map(weights.get, cues)) for cues in each.options] for each in choices]
     # The options are no topic, then the nouns before the hit, then those after it.
     assert [each.index(max(each)) for each in totals] == [2, 2, 0]
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_the_layer_learns_from_states_of_any_mean_and_spread(seed):
+    """The topic is the word most like the hit in one place, and another place says "no topic"."""
+    random = np.random.default_rng(seed)
+    mean, spread = random.normal(0, 5, 4), random.uniform(0.5, 3, 4)
+
+    def choice():
+        hit, *words = states = random.normal(size=(random.integers(2, 6), 4))
+        right = np.argmax([3 * hit[0], *(hit[1] * word[1] for word in words)])
+        hit, *words = (states * spread + mean).astype(np.float32)
+        return Choice([[]] * len(states), [i == right for i in range(len(states))], hit, words)
+
+    layer = TopicLayer(fit_topic_layer([choice() for _ in range(500)], penalty=0.1))
+    new = [choice() for _ in range(200)]
+    assert np.mean([c.is_right[np.argmax(layer.logits(c.hit, np.array(c.words)))] for c in new]) > 0.9
 
 
 def test_labels_are_placed_by_characters(tmp_path):
