@@ -22,6 +22,7 @@ _TRAIT_LABELS = (INDIRECT, DIRECT, UNNOTICED, SALIENT, NO_SIGNAL, SIGNAL, PHRASE
 # "metaphor" by the index of a judged token, and how much the Doc's labels count.
 SOFT_LABELS_KEY, WEIGHT_KEY = "metaphor_soft_labels", "metaphor_weight"
 
+_QUOTED_TOKENS, _QUOTED_CHARACTERS = 12, 120
 _ARGUMENT_LABEL = re.compile(r"(SUBJECT|OBJECT):(\d+)")
 
 
@@ -68,7 +69,9 @@ def domains_of(doc: Doc) -> list[tuple[Span, str]]:
 
 def quote(doc: Doc) -> str:
     """Enough of a Doc for its owner to find it."""
-    return f'"{" ".join(doc[:12].text.split())}{" ..." if len(doc) > 12 else ""}"'
+    start = " ".join(doc[:_QUOTED_TOKENS].text.split())
+    is_cut = len(doc) > _QUOTED_TOKENS or len(start) > _QUOTED_CHARACTERS
+    return f'"{start[:_QUOTED_CHARACTERS]}{" ..." * is_cut}"'
 
 
 def _judgement(span: Span) -> Judgement | None:

@@ -197,6 +197,12 @@ def test_another_language_gets_one_warning(tiny_model, text, language):
     assert f'seems to be "{language}"' in warning
 
 
+def test_the_warning_quotes_only_the_start_of_a_text_without_spaces(tiny_model):
+    (warning,) = warnings_of(spacy.load(tiny_model), "物价正在迅速上涨" * 500)
+    assert '物价正在迅速上涨 ..." seems to be' in warning
+    assert len(warning) < 300
+
+
 def test_a_pipeline_for_another_language_gets_one_warning(tiny_model):
     nlp = spacy.blank("es")
     nlp.add_pipe("metaphor_generator", source=spacy.load(tiny_model))
