@@ -214,7 +214,9 @@ def test_finetune_learns_her_own_domains_and_keeps_the_others(cli, tiny_bart):
     nlp, weights = pipeline(words="all"), random_checkpoint(tiny_bart)
     pipe = nlp.get_pipe("metaphor_generator")
     layer = {"weight": torch.zeros(2, 99), "bias": torch.tensor([0.0, 1.0])}
-    pipe.from_bytes(replace(weights, domains=layer, domain_of_class=["war", "water"]).to_bytes())
+    weights = replace(weights, domains=layer, domain_of_class=["war", "water"])
+    topics = {name: torch.ones(32) for name in ("word", "pair", "no_topic")}
+    pipe.from_bytes(replace(weights, topics=topics | {"bias": torch.ones(1)}).to_bytes())
     nlp.to_disk("start")
     rows = [f"The plan {n} attacked it.,attacked,1,Sea Battle" for n in range(12)]
     Path("labels.csv").write_text("\n".join(["sentence,word,label,source domain", *rows]))
@@ -223,3 +225,4 @@ def test_finetune_learns_her_own_domains_and_keeps_the_others(cli, tiny_bart):
     doc = nlp.make_doc("The plan 99 attacked it.")
     found = [p.domains[word] for _, p, word in predict_targets(shim, [doc[3:4], doc[1:2]])]
     assert [shim.predictor.domain_names[i] for i in found] == ["sea battle", "water"]
+    assert shim.checkpoint.topics["pair"].equal(topics["pair"])

@@ -1,9 +1,12 @@
 import csv
+from dataclasses import replace
 
 import numpy as np
 import pytest
 import spacy
+import torch
 from barts import ROOT
+from helpers import pipeline
 
 from spacy_aaas.lexicon.domains import SOURCE_DOMAINS, read_inventory
 from spacy_aaas.runtime.topic_layer import TopicLayer
@@ -35,7 +38,22 @@ def test_the_layer_learns_from_states_of_any_mean_and_spread(seed):
 
     layer = TopicLayer(fit_topic_layer([choice() for _ in range(500)], penalty=0.1))
     new = [choice() for _ in range(200)]
-    assert np.mean([c.is_right[np.argmax(layer.logits(c.hit, np.array(c.words)))] for c in new]) > 0.9
+    assert (
+        np.mean([c.is_right[np.argmax(layer.logits(c.hit, np.array(c.words)))] for c in new]) > 0.9
+    )
+
+
+@pytest.mark.parametrize(("bias", "topic"), [(None, "Inflation"), (0.0, "Inflation"), (1e4, None)])
+def test_a_stored_layer_has_a_say_and_weights_without_one_go_by_the_cues(bias, topic):
+    nlp = pipeline(size="small")
+    pipe = nlp.get_pipe("metaphor_generator")
+    layer = {name: 0 * tensor for name, tensor in pipe.shim.checkpoint.topics.items()}
+    layer = {} if bias is None else layer | {"bias": torch.tensor([bias])}
+    stored = replace(pipe.shim.checkpoint, topics=layer).to_bytes()
+    assert rb"\"format_version\": %d" % (5 if layer else 4) in stored
+    pipe.from_bytes(stored)
+    (hit,) = nlp("Inflation soared.")._.metaphors
+    assert (hit.topic and hit.topic.text) == topic
 
 
 def test_labels_are_placed_by_characters(tmp_path):
