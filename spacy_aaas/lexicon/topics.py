@@ -91,7 +91,8 @@ def _domain_in(inventory: Mapping[str, str], topic: str) -> str | None:
         pairs = (inventory.get(f"{before}-{form}") for form in (word, lemma_of(word, "NOUN")))
         if domain := next(filter(None, pairs), None) or listed_domain(inventory, word, "NOUN"):
             return domain
-    return None
+    # A hyphen may be a dash, as in "peace-and freedom", or join a prefix, as in "anti-inflation".
+    return _domain_in(inventory, topic.replace("-", " ")) if "-" in topic else None
 
 
 def mapping_of(target: str | None, source: str | None) -> str | None:

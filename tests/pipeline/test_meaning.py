@@ -134,3 +134,11 @@ def test_a_paraphraser_that_cannot_be_had_names_the_setting(tiny_model, tmp_path
 )
 def test_a_listed_name_of_two_words_counts_before_its_last_word(topic, domain):
     assert target_domain(topic) == domain
+
+
+@pytest.mark.parametrize(
+    ("topic", "domain"),
+    [("peace-and", "diplomacy"), ("anti-inflation", "inflation"), ("red-tape", "government")],
+)
+def test_the_parts_of_a_hyphenated_topic_count_where_the_whole_is_not_listed(topic, domain):
+    assert target_domain(topic) == domain
