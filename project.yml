@@ -307,7 +307,7 @@ commands:
       - "metrics/${vars.corpus}-small.json"
 
   - name: topics
-    help: "Fit the weights that choose a hit's topic, and make them the package's own"
+    help: "Fit the weights of the cues to a hit's topic, and make them the package's own"
     no_skip: true
     script:
       - >-
