@@ -40,7 +40,7 @@ workflows:
   # After `second-teacher`, whose scored text it learns from.
   small: [distil-small, evaluate-small]
   baseline: [fetch, convert, train-baseline]
-  paper: [fetch, parser, convert, moh-x, trofi, augmentation, vua-verb, search, vua-search]
+  paper: [fetch, parser, convert, moh-x, trofi, augmentation, large, vua-verb, vua-verb-large, search, vua-search]
   study: [parser, run-study]
 
 commands:
@@ -419,7 +419,7 @@ commands:
         --set components.metaphor_generator.model.heads_only=true --set corpora.train.j=1 --set corpora.train.k=4
 
   - name: trofi
-    help: "Ten-fold TroFi, cut to clauses: without augmentation and with it"
+    help: "Ten-fold TroFi, cut to clauses: plain, augmented, and with one head for all its verbs"
     no_skip: true
     script:
       - >-
@@ -429,6 +429,25 @@ commands:
         python -m spacy_aaas cross-validate configs/cpu/trofi.cfg corpus/${vars.corpus}/paper/trofi-clauses.spacy
         -o metrics/trofi/augmented --set 'paths.parser=${vars.parser}'
         --set corpora.train.j=1 --set corpora.train.k=2
+      - >-
+        python -m spacy_aaas cross-validate configs/cpu/trofi.cfg corpus/${vars.corpus}/paper/trofi-clauses.spacy
+        -o metrics/trofi/shared-head --seeds 3 --set 'paths.parser=${vars.parser}'
+        --set components.metaphor_generator.model.per_lemma=false
+
+  - name: large
+    help: "Ten-fold with a label head on BART-large: MOH-X, plain and augmented, and TroFi"
+    no_skip: true
+    script:
+      - >-
+        python -m spacy_aaas cross-validate configs/cpu/moh-x-large.cfg corpus/${vars.corpus}/test/moh-x.spacy
+        -o metrics/moh-x/large --seeds 3 --set 'paths.parser=${vars.parser}'
+      - >-
+        python -m spacy_aaas cross-validate configs/cpu/moh-x-large.cfg corpus/${vars.corpus}/test/moh-x.spacy
+        -o metrics/moh-x/large-augmented --seeds 3 --set 'paths.parser=${vars.parser}'
+        --set corpora.train.j=1 --set corpora.train.k=4
+      - >-
+        python -m spacy_aaas cross-validate configs/cpu/trofi.cfg corpus/${vars.corpus}/paper/trofi-clauses.spacy
+        -o metrics/trofi/large --set 'paths.parser=${vars.parser}' --set paths.base=facebook/bart-large-mnli
 
   - name: augmentation
     help: "What each way of labelling copies gains, with 100, 300, 1,000 and all labels"
@@ -466,7 +485,7 @@ commands:
     script:
       - >-
         python -m spacy_aaas cross-validate configs/shipped/moh-x.cfg corpus/${vars.corpus}/test/moh-x.spacy
-        -o metrics/moh-x/from-shipped --set 'paths.parser=${vars.parser}'
+        -o metrics/moh-x/from-shipped --seeds 3 --set 'paths.parser=${vars.parser}'
       - >-
         python -m spacy_aaas cross-validate configs/shipped/trofi.cfg corpus/${vars.corpus}/test/trofi.spacy
         -o metrics/trofi/from-shipped --set 'paths.parser=${vars.parser}'
@@ -489,6 +508,25 @@ commands:
       - "corpus/${vars.corpus}"
     outputs:
       - "metrics/vua-verb.json"
+
+  - name: vua-verb-large
+    help: "The same with BART-large"
+    script:
+      - >-
+        python -m spacy train configs/cpu/vua-verb-large.cfg --output training/vua-verb-large
+        --paths.train corpus/${vars.corpus}/paper/verb-train.spacy
+        --paths.dev corpus/${vars.corpus}/paper/verb-dev.spacy --paths.parser '${vars.parser}'
+      - >-
+        python -m spacy_aaas calibrate training/vua-verb-large/model-last
+        corpus/${vars.corpus}/paper/verb-dev.spacy -o training/vua-verb-large/calibrated
+      - >-
+        python -m spacy_aaas evaluate corpus/${vars.corpus}/test/vua-verb.spacy
+        --model training/vua-verb-large/calibrated -o metrics/vua-verb-large.json
+    deps:
+      - "configs/cpu/vua-verb-large.cfg"
+      - "corpus/${vars.corpus}"
+    outputs:
+      - "metrics/vua-verb-large.json"
 
   - name: paper-split
     help: "The default model on the paper's all-POS training split alone, for as many epochs"
