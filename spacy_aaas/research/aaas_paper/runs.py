@@ -7,7 +7,7 @@ import time
 from collections.abc import Iterator, Mapping
 from itertools import chain
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from spacy.language import Language
 from spacy.tokens import Doc
@@ -33,6 +33,12 @@ from spacy_aaas.training.steps import configured_steps
 FORMAT_VERSION = 1
 
 
+class _Plan(NamedTuple):
+    split: Split
+    described: dict[str, Any]  # What the run's file is named for.
+    path: Path
+
+
 class Runs:
     """The runs of one experiment. `n_planned` is only for showing progress."""
 
@@ -45,30 +51,34 @@ class Runs:
     def get(self, recipe: Recipe, split: Split, name: str, *, refit: bool = False) -> Run:
         """With `refit`, the test data is scored by a second model, which learns `dev` too."""
         settings, start = recipe.settings(), time.monotonic()
-        whole = Split(f"{split.name}-refit", [*split.train, *split.dev], [], split.test)
-        parts = [split, whole] if refit else [split]
-        path = self._path(_described(settings, split))
-        is_new = path not in self._seen
-        self._seen.add(path)
+        plan = self._plan(settings, split)
+        is_new = plan.path not in self._seen
+        self._seen.add(plan.path)
         label = f"[{len(self._seen)}/{self._n_planned}] {name}, {split.name}"
-        made, were_kept = zip(*(self._run(settings, part, label) for part in parts), strict=True)
-        run = Run(made[0].dev, made[-1].test)
+        run, was_kept = self._run(plan, label)
+        if refit:
+            whole = Split(f"{split.name}-refit", [*split.train, *split.dev], [], split.test)
+            second, was_kept_too = self._run(self._plan(settings, whole), label)
+            run, was_kept = Run(run.dev, second.test), was_kept and was_kept_too
         if recipe.procedure().fit_threshold:
             run = FittedRun.of(run)
         if is_new:
             f1 = f1_at_half(run.dev[run.chosen_step])
-            outcome = "kept from before" if all(were_kept) else f"{time.monotonic() - start:.0f} s"
+            outcome = "kept from before" if was_kept else f"{time.monotonic() - start:.0f} s"
             print(f"{label}: validation F1 {100 * f1:.1f} ({outcome})", file=sys.stderr)
         return run
 
-    def _run(self, settings: Mapping[str, Any], split: Split, label: str) -> tuple[Run, bool]:
+    def _plan(self, settings: Mapping[str, Any], split: Split) -> _Plan:
+        described = {"settings": settings, "split": split.name, "data": split.digest()}
+        return _Plan(split, described, self._path(described))
+
+    def _run(self, plan: _Plan, label: str) -> tuple[Run, bool]:
         """Also says whether it was kept from before."""
-        described = _described(settings, split)
-        path = self._path(described)
+        split, described, path = plan
         if run := _read(path):
             return run, True
-        run = self._train(settings, split, label)
-        device = choose_device(settings["component"].get("device", "auto")).type
+        run = self._train(described["settings"], split, label)
+        device = choose_device(described["settings"]["component"].get("device", "auto")).type
         stored = {"format_version": FORMAT_VERSION, **described, "device": device, **vars(run)}
         write_text(path, json.dumps(stored))
         return run, False
@@ -132,10 +142,6 @@ class Runs:
         if is_frozen:
             return HeadAlone(self._frozen[key])
         return WholeModel(settings, self._parser.vocab)
-
-
-def _described(settings: Mapping[str, Any], split: Split) -> dict[str, Any]:
-    return {"settings": settings, "split": split.name, "data": split.digest()}
 
 
 def _read(path: Path) -> Run | None:
