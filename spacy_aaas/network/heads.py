@@ -1,17 +1,16 @@
 """The small layers that turn BART's states into labels and pointers."""
 
-import zlib
 from collections.abc import Sequence
 
 import torch
 from torch import Tensor, nn
 from torch.nn.functional import embedding, gelu, pad
 
-from spacy_aaas.lexicon.lemmas import lemma_of
 from spacy_aaas.network.dropout import Dropout
 from spacy_aaas.network.patterns import ARGUMENT_ROLES, NULL
 from spacy_aaas.network.transformer import MASKED
 from spacy_aaas.network.windows import WORD_CLASSES, Trait
+from spacy_aaas.network.word_keys import word_keys
 
 _GATE_WIDTH = 192
 _SYNTAX_WIDTH = 384
@@ -62,13 +61,9 @@ class LabelHead(_WordHead):
         logits = self.outputs(features)[..., 0]
         if self.of_lemmas is None:
             return logits
-        rows = torch.tensor(list(map(_lemma_row, words)), device=features.device)
+        rows = torch.tensor(word_keys(words)[:, 0] % _LEMMA_ROWS, device=features.device)
         own = embedding(rows, self.of_lemmas) * self.dropout(features)
         return logits + _LEMMA_SCALE * own.sum(-1)
-
-
-def _lemma_row(word: str) -> int:
-    return zlib.crc32(lemma_of(word.lower(), "VERB").lower().encode(errors="replace")) % _LEMMA_ROWS
 
 
 class Traits(_WordHead):

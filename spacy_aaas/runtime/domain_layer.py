@@ -1,35 +1,19 @@
 """A hit's source domain: a layer on the states that novelty also reads, and on the word itself."""
 
-import zlib
-from collections.abc import Iterable, Mapping, Sequence
-from functools import lru_cache
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 import torch
 from torch import Tensor
 
-from spacy_aaas.lexicon.lemmas import lemma_of
 from spacy_aaas.network.windows import Floats, Ints
 
-# Enough of a word to join "protect" with "protection".
-_STEM = 5
 # A sparse table: each entry adds its weight to one class, for the words with its key.
 NO_WORDS = {
     "word_keys": torch.zeros(0, dtype=torch.int64),
     "word_classes": torch.zeros(0, dtype=torch.int64),
     "word_weights": torch.zeros(0),
 }
-
-
-def word_keys(words: Iterable[str]) -> Ints:
-    """(words, 2): a hash of each one's lemma, and one of its stem."""
-    return np.array(list(map(_keys, words)), dtype=np.int64).reshape(-1, 2)
-
-
-@lru_cache(maxsize=50_000)
-def _keys(word: str) -> tuple[int, ...]:
-    lemma = lemma_of(word.lower(), "VERB").lower()
-    return tuple(zlib.crc32(x.encode(errors="replace")) for x in (lemma, f"{lemma[:_STEM]} "))
 
 
 def entries_with(keys: Ints, sorted_keys: Ints) -> tuple[Ints, Ints]:

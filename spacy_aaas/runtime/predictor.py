@@ -13,7 +13,8 @@ from spacy_aaas.network.batch import word_grid
 from spacy_aaas.network.checkpoint import Checkpoint
 from spacy_aaas.network.patterns import NULL, Pattern
 from spacy_aaas.network.windows import OTHER, Flags, Floats, Ints, Trait, Window
-from spacy_aaas.runtime.domain_layer import DomainLayer, word_keys
+from spacy_aaas.network.word_keys import word_keys
+from spacy_aaas.runtime.domain_layer import DomainLayer
 from spacy_aaas.runtime.interface import Runtime
 from spacy_aaas.runtime.novelty_layer import NoveltyLayer, novelty_features
 from spacy_aaas.runtime.topic_layer import TopicLayer

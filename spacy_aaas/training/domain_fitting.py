@@ -11,7 +11,8 @@ from spacy.tokens import Span
 from torch import Tensor
 
 from spacy_aaas.network.checkpoint import Checkpoint
-from spacy_aaas.runtime.domain_layer import NO_WORDS, DomainLayer, entries_with, word_keys
+from spacy_aaas.network.word_keys import word_keys
+from spacy_aaas.runtime.domain_layer import NO_WORDS, DomainLayer, entries_with
 from spacy_aaas.training.novelty_fitting import words_read
 
 _STEPS = 80

@@ -7,7 +7,8 @@ import safetensors
 from barts import random_checkpoint
 
 from spacy_aaas.network.checkpoint import Checkpoint
-from spacy_aaas.runtime.domain_layer import DomainLayer, entries_with, word_keys
+from spacy_aaas.network.word_keys import word_keys
+from spacy_aaas.runtime.domain_layer import DomainLayer, entries_with
 from spacy_aaas.training.domain_fitting import Uses, adapt_domains, fit_domains, of_domains
 
 CLASSES = ["war", "water", "fire"]

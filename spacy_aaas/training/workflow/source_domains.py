@@ -19,10 +19,11 @@ from spacy_aaas.files.text import read_lines
 from spacy_aaas.io.docbins import read_docs
 from spacy_aaas.lexicon.domains import SOURCE_DOMAINS, listed_domain, read_inventory
 from spacy_aaas.lexicon.lemmas import lemma_of
+from spacy_aaas.network.word_keys import word_keys
 from spacy_aaas.pipeline.judging import predict_passages
 from spacy_aaas.pipeline.loading import generator_in
 from spacy_aaas.pipeline.passages import passages_of
-from spacy_aaas.runtime.domain_layer import DomainLayer, word_keys
+from spacy_aaas.runtime.domain_layer import DomainLayer
 from spacy_aaas.runtime.predictor import Selection
 from spacy_aaas.training.datasets.labelled_sentence import letters_of
 from spacy_aaas.training.datasets.lcc_sources import (
