@@ -37,6 +37,8 @@ workflows:
   second-teacher: [teach-today, label-today, distil-today, novelty, evaluate, package, summary]
   # After `second-teacher`.
   refined: [refine, novelty, evaluate, package, summary]
+  # After `refined`.
+  graded: [grade, novelty, evaluate, package, summary]
   # After `second-teacher`, whose scored text it learns from.
   small: [distil-small, evaluate-small]
   baseline: [fetch, convert, train-baseline]
@@ -265,6 +267,24 @@ commands:
         training/${vars.corpus}/refined corpus/${vars.corpus}-today training/${vars.corpus}/calibrated
     deps:
       - "training/${vars.corpus}/taught"
+      - "corpus/${vars.corpus}-today"
+    outputs:
+      - "training/${vars.corpus}/calibrated"
+
+  - name: grade
+    help: "Train that model on a language model's grades for single words too, then calibrate it and fit its source domains"
+    script:
+      - >-
+        python -m spacy_aaas.cli.step broadening_steps:broaden training/${vars.corpus}/refined
+        corpus/${vars.corpus}-today training/${vars.corpus}/graded '${vars.parser}' --recipe graded
+      - >-
+        python -m spacy_aaas calibrate training/${vars.corpus}/graded
+        corpus/${vars.corpus}/dev.spacy -o training/${vars.corpus}/graded
+      - >-
+        python -m spacy_aaas.cli.step source_domains:add_domains assets/${vars.corpus}.json
+        training/${vars.corpus}/graded corpus/${vars.corpus}-today training/${vars.corpus}/calibrated
+    deps:
+      - "training/${vars.corpus}/refined"
       - "corpus/${vars.corpus}-today"
     outputs:
       - "training/${vars.corpus}/calibrated"

@@ -43,6 +43,8 @@ class Share(NamedTuple):
     direct_weight: float = 1.0  # A further factor for direct metaphors, where they are rare.
     own_say: float = 0.0  # The model's earlier score has this share in a judged word's label.
     own_weight: float = 1.0  # Of a word that the model labelled itself.
+    # The model and a language model err on different words, so the sum of their logits beats both.
+    own_say_in_opinions: float = 0.72
 
 
 class Pass(NamedTuple):
@@ -76,6 +78,18 @@ _REFINED = _for_epochs(2, 4, 3, 0.6, 1, 2, 3) | {
     "phrases": Share(epochs=2, weight=1.2, salience_weight=1.5, own_say=0.2),
     "words": Share(epochs=2, weight=1.5, salience_weight=0.2),
 }
+# A grade is much surer than a mark, and leaves our model little to add.
+_GRADE = Share(epochs=3, weight=2, salience_weight=0.2, own_say_in_opinions=0.2)
+_GRADED = _for_epochs(4, 6, 5, 0, 3, 3, 4) | {
+    "phrases": _REFINED["phrases"],
+    "words": _REFINED["words"]._replace(epochs=1),
+    "newsmet-variants": Share(epochs=3, weight=1.5, own_say=0.3),
+    "critics": Share(epochs=3, weight=1, salience_weight=1.5, own_say=0.3),
+    "uses": _GRADE,
+    "graded-lcc": _GRADE,
+    "graded-comments": _GRADE._replace(weight=1.5, salience_weight=1.5, own_say=0.1),
+}
+del _GRADED["lcc"]
 PASSES = {
     # A higher rate, or less weight on the model's own labels, costs two points on VUA.
     "wide": Pass(_WIDE, learn_rate=2.5e-4),
@@ -91,6 +105,7 @@ PASSES = {
         batch_pieces=832,
     ),
     "refined": Pass(_REFINED, learn_rate=4e-4, batch_pieces=832, encoder_rank=32),
+    "graded": Pass(_GRADED, learn_rate=4e-4, batch_pieces=1152, encoder_rank=64),
     # For the small model.
     "shortened": Pass(_REFINED, 1e-3, batch_pieces=1152, encoder_rank=48, encoder_layers=4),
     "small": Pass(
@@ -103,8 +118,6 @@ PASSES = {
 # The decoder has only to follow the encoder.
 _DECODE_EVERY = 4
 _LOWER_CASE_SHARE = 0.1
-# The model and a language model err on different words, so the sum of their logits beats both.
-_OWN_SAY_IN_OPINIONS = 0.72
 # One judged word in a longer sentence is not worth its cost.
 _MAX_PIECES_PER_LABEL = 56
 
@@ -128,7 +141,7 @@ def prepared_windows(docs: Sequence[Doc], share: Share, base: Path) -> list[Labe
         is_judged, is_direct = judged != UNKNOWN, traits[:, Trait.DIRECT] == 1
         labels = np.where(is_judged, judged + share.own_say * ~is_direct * (own - judged), own)
         is_opinion = (judged > 0) & (judged < 1)
-        weighed = logit(judged[is_opinion]) + _OWN_SAY_IN_OPINIONS * logit(own[is_opinion])
+        weighed = logit(judged[is_opinion]) + share.own_say_in_opinions * logit(own[is_opinion])
         labels[is_opinion] = expit(weighed)
         weights = share.weight * np.where(is_direct, share.direct_weight, 1)
         weights = np.where(is_judged, weights, share.own_weight).astype(np.float32)

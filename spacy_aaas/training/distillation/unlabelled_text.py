@@ -1,9 +1,11 @@
 """Unlabelled sentences of several genres, from NLTK's corpora."""
 
+import html
 import random
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import groupby
+from pathlib import Path
 from typing import Any
 
 from spacy.language import Language
@@ -68,6 +70,11 @@ def _texts(name: str) -> Iterable[str]:
         prose = (words for words in corpus.sents() if "Af" not in words)
         sentences = (" ".join(word for word, _ in groupby(words)) for words in prose)
         return (re.sub("``|''", '"', sentence) for sentence in sentences)
+    if name == "framenet_v17":
+        # NLTK's own reader parses every annotation too, which takes many minutes.
+        units = (file.read_text("utf-8") for file in Path(corpus.root, "lu").glob("lu*.xml"))
+        texts = (text for unit in units for text in re.findall("<text>(.*?)</text>", unit))
+        return (re.sub("``|''", '"', html.unescape(text)) for text in texts)
     if name == "wordnet":
         return (
             f"{example[:1].upper()}{example[1:]}{'.' * example[-1:].isalpha()}"
@@ -86,7 +93,7 @@ def _nltk_corpus(name: str) -> Any:
         import nltk
     except ImportError:
         raise missing_extra("Distillation", "distil") from None
-    corpus = getattr(nltk.corpus, name)
+    corpus = getattr(nltk.corpus, name.removesuffix("_v17"))
     try:
         corpus.ensure_loaded()
     except LookupError:

@@ -18,8 +18,8 @@ from spacy_aaas.training.datasets.film_reviews import read_film_reviews
 from spacy_aaas.training.datasets.labelled_sentence import LabelledSentence, Splits, letters_of
 from spacy_aaas.training.datasets.lcc import read_lcc
 from spacy_aaas.training.datasets.marked_text import read_fully_marked
-from spacy_aaas.training.datasets.model_labelled import read_model_labelled
-from spacy_aaas.training.datasets.newsmet import read_newsmet
+from spacy_aaas.training.datasets.model_labelled import read_model_labelled, with_grades
+from spacy_aaas.training.datasets.newsmet import read_newsmet, read_variants
 from spacy_aaas.training.datasets.novelty_ratings import add_salience, read_novelty
 from spacy_aaas.training.datasets.reddit import read_reddit
 from spacy_aaas.training.datasets.subclasses import add_traits, read_units
@@ -50,7 +50,11 @@ def convert(choice_file: Path, corpus: Path, output: Path) -> None:
             raise AaasError(f"This step needs {', '.join(missing)}, which `fetch` could not get.")
         corpora |= {name: read(choice.path(name)) for name, read in _READERS.items()}
         corpora["vua"] = _vua_with_traits(choice)
+        corpora["newsmet-variants"] = _for_training(read_variants(choice.path("newsmet")))
         corpora["forums"] = _for_training(read_fully_marked(WRITTEN / "forums"))
+        comments = corpora["forums"]["train"] + read_fully_marked(WRITTEN / "analogies")
+        corpora["graded-comments"] = _for_training(with_grades(LABELLED, comments))
+        corpora["graded-lcc"] = _for_training(with_grades(LABELLED, corpora["lcc"]["train"]))
         labelled = read_model_labelled(LABELLED, partial(sentences_in, nlp))
         corpora |= {name: _for_training(sentences) for name, sentences in labelled.items()}
     files = [corpus / "dev.spacy", *corpus.glob("test/*.spacy"), *corpus.glob("trees/*.spacy")]

@@ -10,7 +10,11 @@ from spacy_aaas import AaasError
 from spacy_aaas.pipeline.supervision import gold_by_token
 from spacy_aaas.training import broadening
 from spacy_aaas.training.datasets.marked_text import read_fully_marked
-from spacy_aaas.training.datasets.model_labelled import read_model_labelled, sentence_hash
+from spacy_aaas.training.datasets.model_labelled import (
+    read_model_labelled,
+    sentence_hash,
+    with_grades,
+)
 from spacy_aaas.training.distillation import scored_text
 
 TEXTS = ["The plot falls flat in a real storm.", "Rents rose and took a toll."]
@@ -22,6 +26,9 @@ def folder(tmp_path):
     rows = {
         "phrases": [f"c,{first},[9-19 *9-14 *15-19 =30-35"],
         "words": [f"c,{first},~4-8 ~9-14", f"c,{second},~6-10 ?15-19"],
+        "critics": [f"c,{first},[9-19 *9-14 *15-19"],
+        "uses": [f"c,{second},9:6-10 0:15-19"],
+        "unjudged": [f"forums,{sentence_hash('No, rents rose like smoke')},8:10-14"],
     }
     for name, lines in rows.items():
         (tmp_path / name).mkdir()
@@ -39,6 +46,21 @@ def test_phrases_are_judged_and_the_other_content_words_get_opinions(folder):
     assert words.soft_labels == {0: 0.16, 1: 0.89, 3: 0.67, 5: 0.16}
 
 
+def test_only_the_words_that_were_asked_about_get_a_grade_or_a_critics_mark(folder):
+    read = read_model_labelled(folder, lambda _: TEXTS)
+    (use,), (critic,) = read["uses"], read["critics"]
+    assert (use.labels, use.soft_labels) == ([], {1: 0.92, 3: 0.05})
+    assert (critic.labels, critic.soft_labels) == ([(2, True), (3, True)], {})
+
+
+def test_grades_are_added_to_copies_that_keep_their_own_labels(folder):
+    (folder / "a.txt").write_text("No, rents rose [+like ^smoke]\nNo grades here\n")
+    sentences = read_fully_marked(folder)
+    graded, other = with_grades(folder, sentences)
+    assert (graded.labels, graded.soft_labels) == ([(4, False), (5, True)], {3: 0.8})
+    assert (other, sentences[0].soft_labels) == (sentences[1], {})
+
+
 def test_a_corpus_that_lacks_a_sentence_is_named(folder):
     with pytest.raises(AaasError, match=f'"c" lacks the sentence {sentence_hash(TEXTS[1])}'):
         read_model_labelled(folder, lambda _: TEXTS[:1])
@@ -48,15 +70,16 @@ def test_an_opinion_is_weighed_with_the_models_own_and_a_judgement_is_not(folder
     nlp = spacy.blank("en")
     (sentence,) = read_model_labelled(folder, lambda _: TEXTS)["phrases"]
 
-    def labels(own_logit):
+    def labels(own_logit, **share):
         doc = nlp(TEXTS[0])
         doc.user_data[scored_text.GOLD] = gold_by_token(Example(doc, sentence.to_doc(nlp.vocab)))
         doc.user_data[scored_text.STUDENT] = np.full(len(doc), own_logit, np.float32)
-        (each,) = broadening.prepared_windows([doc], broadening.Share(1, 1), tiny_bart)
+        (each,) = broadening.prepared_windows([doc], broadening.Share(1, 1, **share), tiny_bart)
         return each.labels[[1, 6, 2, 7]].tolist()
 
     assert labels(0) == pytest.approx([0.89, 0.16, 1, 0])
     assert labels(-4) == pytest.approx([0.31, 0.01, 1, 0], abs=0.01)
+    assert labels(-4, own_say_in_opinions=0) == pytest.approx(labels(0))
 
 
 def test_in_fully_marked_text_an_unmarked_word_is_unnoticed_and_not_literal(tmp_path):

@@ -19,7 +19,7 @@ from spacy_aaas.training.distillation import scored_text as scored
 from spacy_aaas.training.distillation.leaks import HeldOut
 from spacy_aaas.training.distillation.student import distil
 from spacy_aaas.training.distillation.teacher import Teacher, teacher_logits, teacher_steps
-from spacy_aaas.training.distillation.unlabelled_text import unlabelled_sentences
+from spacy_aaas.training.distillation.unlabelled_text import sentences_in, unlabelled_sentences
 from spacy_aaas.training.loop import load_trained, save_trained, train
 
 TAUGHT_TEXT, TAUGHT_SCORES = "Rates strangled growth", np.array([0.05, 0.9, 0.3])
@@ -161,3 +161,12 @@ def test_unlabelled_text_is_cleaned_and_a_missing_corpus_is_named(tmp_path, monk
     assert [token.text for token in next(sentences)] == ['"', "Do", "n't", "go", '"', "?"]
     with pytest.raises(AaasError, match=r'"wordnet" is missing.*NLTK_DATA'):
         next(sentences)
+
+
+def test_framenets_sentences_are_read_without_their_markup(tmp_path, monkeypatch):
+    nltk = pytest.importorskip("nltk", reason="the distil extra is not installed")
+    units = tmp_path / "corpora/framenet_v17/lu"
+    units.mkdir(parents=True)
+    (units / "lu1.xml").write_text("<sentence><text>`` Smith &amp; Sons sank ''</text></sentence>")
+    monkeypatch.setattr(nltk.data, "path", [str(tmp_path)])
+    assert list(sentences_in(spacy.blank("en"), "framenet_v17")) == ['" Smith & Sons sank "']
