@@ -68,9 +68,9 @@ _WIDE = {
 
 
 def _for_epochs(*epochs: float, **changes: float) -> dict[str, Share]:
-    """`epochs` are in the order of the corpora above."""
+    """`epochs` are in the order of the corpora above, and 0 leaves one out."""
     shares = zip(_WIDE.items(), epochs, strict=True)
-    return {name: share._replace(epochs=n, **changes) for (name, share), n in shares}
+    return {name: share._replace(epochs=n, **changes) for (name, share), n in shares if n}
 
 
 _REFINED = _for_epochs(2, 4, 3, 0.6, 1, 2, 3) | {
@@ -80,16 +80,14 @@ _REFINED = _for_epochs(2, 4, 3, 0.6, 1, 2, 3) | {
 }
 # A grade is much surer than a mark, and leaves our model little to add.
 _GRADE = Share(epochs=3, weight=2, salience_weight=0.2, own_say_in_opinions=0.2)
-_GRADED = _for_epochs(4, 6, 5, 0, 3, 3, 4) | {
-    "phrases": _REFINED["phrases"],
-    "words": _REFINED["words"]._replace(epochs=1),
+_GRADED = _for_epochs(2.5, 6, 6, 0, 3, 2, 4) | {
+    "phrases": _REFINED["phrases"]._replace(epochs=1.5),
     "newsmet-variants": Share(epochs=3, weight=1.5, own_say=0.3),
     "critics": Share(epochs=3, weight=1, salience_weight=1.5, own_say=0.3),
     "uses": _GRADE,
-    "graded-lcc": _GRADE,
-    "graded-comments": _GRADE._replace(weight=1.5, salience_weight=1.5, own_say=0.1),
+    "graded-lcc": _GRADE._replace(epochs=2.5),
+    "graded-comments": _GRADE._replace(epochs=4, weight=1.5, salience_weight=1.5, own_say=0.1),
 }
-del _GRADED["lcc"]
 PASSES = {
     # A higher rate, or less weight on the model's own labels, costs two points on VUA.
     "wide": Pass(_WIDE, learn_rate=2.5e-4),
@@ -105,7 +103,8 @@ PASSES = {
         batch_pieces=832,
     ),
     "refined": Pass(_REFINED, learn_rate=4e-4, batch_pieces=832, encoder_rank=32),
-    "graded": Pass(_GRADED, learn_rate=4e-4, batch_pieces=1152, encoder_rank=64),
+    # In a short trial, the rate above forgot more than it learnt.
+    "graded": Pass(_GRADED, learn_rate=1.7e-4, batch_pieces=1536, encoder_rank=64),
     # For the small model.
     "shortened": Pass(_REFINED, 1e-3, batch_pieces=1152, encoder_rank=48, encoder_layers=4),
     "small": Pass(
