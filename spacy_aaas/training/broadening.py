@@ -31,7 +31,7 @@ from spacy_aaas.network.windows import LabelledWindow, Trait
 from spacy_aaas.pipeline.supervision import windows_labelled_by_scores
 from spacy_aaas.training.distillation.scored_text import GOLD, probabilities
 from spacy_aaas.training.loop import train
-from spacy_aaas.training.steps import Step, scheduled_steps, shuffled_batches
+from spacy_aaas.training.steps import POOL, Step, scheduled_steps, shuffled_batches
 
 
 class Share(NamedTuple):
@@ -53,6 +53,8 @@ class Pass(NamedTuple):
     batch_pieces: int = 640
     encoder_rank: int = 0  # Narrower adapters are widened to this.
     encoder_layers: int | None = None  # How many are kept, if not all.
+    # Large batches need more windows to choose from, or much of them is padding.
+    n_sorted: int = POOL
 
 
 UNLABELLED = "unlabelled"
@@ -79,14 +81,14 @@ _REFINED = _for_epochs(2, 4, 3, 0.6, 1, 2, 3) | {
     "words": Share(epochs=2, weight=1.5, salience_weight=0.2),
 }
 # A grade is much surer than a mark, and leaves our model little to add.
-_GRADE = Share(epochs=3, weight=2, salience_weight=0.2, own_say_in_opinions=0.2)
-_GRADED = _for_epochs(2.5, 6, 6, 0, 3, 2, 4) | {
-    "phrases": _REFINED["phrases"]._replace(epochs=1.5),
-    "newsmet-variants": Share(epochs=3, weight=1.5, own_say=0.3),
-    "critics": Share(epochs=3, weight=1, salience_weight=1.5, own_say=0.3),
+_GRADE = Share(epochs=2.3, weight=2, salience_weight=0.2, own_say_in_opinions=0.2)
+_GRADED = _for_epochs(1.9, 4.6, 4.6, 0, 2.3, 1.5, 3) | {
+    "phrases": _REFINED["phrases"]._replace(epochs=1.15),
+    "newsmet-variants": Share(epochs=2.3, weight=1.5, own_say=0.3),
+    "critics": Share(epochs=2.3, weight=1, salience_weight=1.5, own_say=0.3),
     "uses": _GRADE,
-    "graded-lcc": _GRADE._replace(epochs=2.5),
-    "graded-comments": _GRADE._replace(epochs=4, weight=1.5, salience_weight=1.5, own_say=0.1),
+    "graded-lcc": _GRADE._replace(epochs=1.9),
+    "graded-comments": _GRADE._replace(epochs=3, weight=1.5, salience_weight=1.5, own_say=0.1),
 }
 PASSES = {
     # A higher rate, or less weight on the model's own labels, costs two points on VUA.
@@ -104,7 +106,7 @@ PASSES = {
     ),
     "refined": Pass(_REFINED, learn_rate=4e-4, batch_pieces=832, encoder_rank=32),
     # In a short trial, the rate above forgot more than it learnt.
-    "graded": Pass(_GRADED, learn_rate=1.7e-4, batch_pieces=1536, encoder_rank=64),
+    "graded": Pass(_GRADED, learn_rate=1.8e-4, batch_pieces=1536, encoder_rank=64, n_sorted=4096),
     # For the small model.
     "shortened": Pass(_REFINED, 1e-3, batch_pieces=1152, encoder_rank=48, encoder_layers=4),
     "small": Pass(
@@ -158,7 +160,7 @@ def steps_of(corpora: Mapping[str, Sequence[LabelledWindow]], recipe: Pass) -> l
     for name, labelled in corpora.items():
         whole, part = divmod(max(recipe.shares[name].epochs, 1), 1)
         seen += [*labelled] * int(whole) + generator.sample(labelled, int(part * len(labelled)))
-    batches = shuffled_batches(seen, recipe.batch_pieces, generator)
+    batches = shuffled_batches(seen, recipe.batch_pieces, generator, recipe.n_sorted)
     steps = scheduled_steps([batches], peak_rate=recipe.learn_rate, dropout=0.0)
     return [step._replace(decode=n % _DECODE_EVERY == 0) for n, step in enumerate(steps)]
 

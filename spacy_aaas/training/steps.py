@@ -16,7 +16,7 @@ from spacy_aaas.pipeline.optimizer import update_of
 from spacy_aaas.runtime.predictor import batches_of
 
 # Sorting only this many at a time keeps padding low, and each epoch's batches new.
-_POOL = 256
+POOL = 256
 _WARMUP = 0.05
 
 Batches = list[list[LabelledWindow]]
@@ -31,12 +31,15 @@ class Step(NamedTuple):
 
 
 def shuffled_batches(
-    labelled: Sequence[LabelledWindow], max_pieces: int, generator: random.Random
+    labelled: Sequence[LabelledWindow],
+    max_pieces: int,
+    generator: random.Random,
+    n_sorted: int = POOL,
 ) -> Batches:
     """One epoch."""
     shuffled, batches = generator.sample(labelled, len(labelled)), []
-    for start in range(0, len(shuffled), _POOL):
-        pool = shuffled[start : start + _POOL]
+    for start in range(0, len(shuffled), n_sorted):
+        pool = shuffled[start : start + n_sorted]
         groups = batches_of([each.window for each in pool], max_pieces)
         batches += [[pool[i] for i in group] for group in groups]
     return generator.sample(batches, len(batches))
