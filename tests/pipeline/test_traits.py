@@ -64,16 +64,13 @@ def test_a_headlines_verb_is_found_although_it_could_be_a_noun(nlp):
     assert hit(nlp("Senator Grills CEO Over Data Leak"), "Grills").kind == "indirect"
 
 
-_A_LIMIT = pytest.mark.xfail(strict=True, raises=AssertionError, reason="a limit in the model card")
-
-
 @pytest.mark.parametrize(
     "text",
     [
         "The river flows to the sea.",
         "She looks like her mother.",
         "Dogs are animals.",
-        pytest.param("Whales are animals.", marks=_A_LIMIT),
+        "Whales are animals.",
     ],
 )
 def test_a_literal_twin_is_no_hit(nlp, text):
