@@ -102,3 +102,17 @@ def with_encoder_rank(checkpoint: Checkpoint, rank: int) -> Checkpoint:
             tensors[name] = torch.nn.functional.pad(tensor, (0, extra))
     architecture = replace(checkpoint.architecture, encoder_rank=rank)
     return replace(checkpoint, architecture=architecture, tensors=tensors)
+
+
+def with_narrower_encoder(checkpoint: Checkpoint, rank: int) -> Checkpoint:
+    """The nearest function in adapters of a lower rank: their weakest directions are dropped."""
+    tensors = dict(checkpoint.tensors)
+    for name in (n for n in checkpoint.tensors if re.fullmatch(r"encoder\..*\.down", n)):
+        up_name, dtype = name.removesuffix("down") + "up", tensors[name].dtype
+        basis, mixed = torch.linalg.qr(tensors[up_name].float())
+        left, sizes, right = torch.linalg.svd(mixed @ tensors[name].float(), full_matrices=False)
+        shares = sizes[:rank].sqrt()
+        tensors[up_name] = (basis @ left[:, :rank] * shares).to(dtype).contiguous()
+        tensors[name] = (shares[:, None] * right[:rank]).to(dtype).contiguous()
+    architecture = replace(checkpoint.architecture, encoder_rank=rank)
+    return replace(checkpoint, architecture=architecture, tensors=tensors)

@@ -20,6 +20,7 @@ from spacy_aaas.network.building import (
     with_encoder_layers,
     with_encoder_rank,
     with_light_decoder,
+    with_narrower_encoder,
     with_traits,
 )
 from spacy_aaas.network.checkpoint import GATE_ALONE, Checkpoint
@@ -55,6 +56,7 @@ class Pass(NamedTuple):
     encoder_layers: int | None = None  # How many are kept, if not all.
     # Large batches need more windows to choose from, or much of them is padding.
     n_sorted: int = POOL
+    kept_rank: int | None = None  # Trained adapters are cut to this, to keep the file under 15 MB.
 
 
 UNLABELLED = "unlabelled"
@@ -106,7 +108,9 @@ PASSES = {
     ),
     "refined": Pass(_REFINED, learn_rate=4e-4, batch_pieces=832, encoder_rank=32),
     # In a short trial, the rate above forgot more than it learnt.
-    "graded": Pass(_GRADED, learn_rate=1.8e-4, batch_pieces=1536, encoder_rank=64, n_sorted=4096),
+    "graded": Pass(
+        _GRADED, learn_rate=1.8e-4, batch_pieces=1536, encoder_rank=64, n_sorted=4096, kept_rank=52
+    ),
     # For the small model.
     "shortened": Pass(_REFINED, 1e-3, batch_pieces=1152, encoder_rank=48, encoder_layers=4),
     "small": Pass(
@@ -185,7 +189,8 @@ def broaden(
     trainer = Trainer(start, base, choose_device("auto"), quantise=True)
     for _ in train(trainer, steps, "Broadening", progress):
         pass
-    return trainer.checkpoint()
+    trained = trainer.checkpoint()
+    return with_narrower_encoder(trained, recipe.kept_rank) if recipe.kept_rank else trained
 
 
 def halfway(start: Checkpoint, end: Checkpoint) -> Checkpoint:
