@@ -15,6 +15,7 @@ from spacy_aaas.network.building import (
     restore_network,
     with_encoder_layers,
     with_encoder_rank,
+    with_narrower_encoder,
 )
 from spacy_aaas.network.checkpoint import Architecture, Checkpoint
 from spacy_aaas.network.decoding import Decoding, generate
@@ -141,4 +142,7 @@ def test_wider_adapters_start_as_the_same_function_and_can_lose_layers(tiny_bart
     wide = with_encoder_rank(start, 24)
     assert wide.architecture.encoder_rank == 24
     torch.testing.assert_close(gate(wide), gate(start))
+    narrowed = with_narrower_encoder(wide, start.architecture.encoder_rank)
+    assert narrowed.architecture == start.architecture
+    torch.testing.assert_close(gate(narrowed), gate(start), atol=0.01, rtol=0)
     assert (gate(wide)[0], gate(with_encoder_layers(wide, 1))[0]) == (2, 1)
