@@ -1,7 +1,6 @@
 """Reads a language model's marks on other people's sentences. Their README has the format."""
 
 import hashlib
-import re
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 from functools import cache
@@ -19,7 +18,6 @@ _KEY_LENGTH = 10
 _OPINIONS = {None: 0.16, "?": 0.67, "~": 0.89}
 # The same for each digit from 0 to 9, which it gave with the corpus's own examples before it.
 _GRADES = (0.05, 0.15, 0.23, 0.32, 0.41, 0.5, 0.59, 0.69, 0.8, 0.92)
-_MARK = re.compile(r"(\S):?(\d+)-(\d+)")
 
 # A corpus, and the hash of one of its sentences.
 Key = tuple[str, str]
@@ -89,4 +87,5 @@ def _read_marks(folder: Path) -> dict[Key, Marks]:
 
 
 def _marks(cell: str) -> Marks:
-    return [(int(start), int(stop), mark) for mark, start, stop in _MARK.findall(cell)]
+    places = ((mark[1:].removeprefix(":").split("-"), mark[0]) for mark in cell.split())
+    return [(int(start), int(stop), mark) for (start, stop), mark in places]
